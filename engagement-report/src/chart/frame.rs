@@ -1,0 +1,80 @@
+//! The axes, grid and labels around a plot of y against x.
+
+use super::{
+    axis::{Axis, Scale, Tick},
+    canvas::{Anchor, BASELINE, Canvas, GRID, Point, widest},
+};
+
+/// What the two axes measure.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Labels {
+    pub x: String,
+    pub y: String,
+}
+
+/// Gives a builder with a `labels` field its `axes` method.
+macro_rules! axes_method {
+    () => {
+        /// Says what the horizontal and the vertical axis show.
+        pub fn axes(mut self, x_label: impl Into<String>, y_label: impl Into<String>) -> Self {
+            self.labels = Labels { x: x_label.into(), y: y_label.into() };
+            self
+        }
+    };
+}
+pub(super) use axes_method;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Frame {
+    pub x: Scale,
+    pub y: Scale,
+}
+
+impl Frame {
+    /// Draws the frame, with `headroom` pixels left free above the plot.
+    pub(super) fn draw(
+        canvas: &mut Canvas,
+        labels: &Labels,
+        x: Axis,
+        (y, ticks): (Axis, Vec<Tick>),
+        headroom: f64,
+    ) -> Self {
+        // Above the axis, not turned beside it: easier to read, and it costs a phone no width.
+        canvas.caption(&labels.y);
+        let top = canvas.y + 12.0 + headroom;
+        let bottom = top + if canvas.is_narrow() { 180.0 } else { 240.0 };
+        let x = x.onto(widest(ticks.iter().map(|(_, label)| label)).ceil() + 8.0, canvas.width - 4.0);
+        let y = y.onto(bottom, top);
+        for (value, label) in &ticks {
+            let height = y.at(*value);
+            canvas.rule((x.from, height), (x.to, height), GRID);
+            canvas.text((x.from - 8.0, height), Anchor::End, label);
+        }
+        canvas.y = bottom;
+        bottom_axis(canvas, x, &labels.x);
+        Self { x, y }
+    }
+
+    pub(super) fn at(self, (x, y): Point) -> Point {
+        (self.x.at(x), self.y.at(y))
+    }
+}
+
+/// Draws a horizontal axis at the start of the free space.
+pub(super) fn bottom_axis(canvas: &mut Canvas, scale: Scale, label: &str) {
+    let top = canvas.y;
+    canvas.rule((scale.from, top), (scale.to, top), BASELINE);
+    canvas.y += 6.0;
+    let line = canvas.next_line();
+    for (value, text) in scale.axis.ticks_across(scale.to - scale.from) {
+        let x = scale.at(value);
+        canvas.rule((x, top), (x, top + 4.0), BASELINE);
+        canvas.centred((x, line), &text);
+    }
+    canvas.caption_at(scale.from.midpoint(scale.to), label);
+}
+
+/// Whether a point has both its coordinates.
+pub(super) fn is_known((x, y): &Point) -> bool {
+    x.is_finite() && y.is_finite()
+}

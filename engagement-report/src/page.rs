@@ -1,0 +1,101 @@
+//! A whole report as one HTML file.
+
+use maud::{DOCTYPE, PreEscaped, html};
+
+use crate::{Chart, Section};
+
+/// Nothing may be fetched or sent.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; \
+                      img-src data:; base-uri 'none'; form-action 'none'";
+
+/// A report: a title, headline figures, a table of contents and sections.
+#[derive(Clone, Debug)]
+pub struct Page {
+    title: String,
+    subtitle: Option<String>,
+    notices: Vec<String>,
+    figures: Vec<(String, String)>,
+    sections: Vec<Section>,
+    footer: Option<String>,
+}
+
+impl Page {
+    /// A page with only a title.
+    pub fn new(title: impl Into<String>) -> Self {
+        let (subtitle, notices, figures, sections, footer) = Default::default();
+        Self { title: title.into(), subtitle, notices, figures, sections, footer }
+    }
+
+    /// Sets the line under the title.
+    pub fn subtitle(mut self, text: impl Into<String>) -> Self {
+        self.subtitle = Some(text.into());
+        self
+    }
+
+    /// Adds a banner near the top, for something the reader must not miss.
+    pub fn notice(mut self, text: impl Into<String>) -> Self {
+        self.notices.push(text.into());
+        self
+    }
+
+    /// Adds to the row of headline numbers. The value is text, so it may carry a unit.
+    pub fn figure(mut self, value: impl Into<String>, label: impl Into<String>) -> Self {
+        self.figures.push((value.into(), label.into()));
+        self
+    }
+
+    /// Adds a section. With two or more, the page has a table of contents.
+    pub fn section(mut self, section: Section) -> Self {
+        self.sections.push(section);
+        self
+    }
+
+    /// Sets the small print at the end.
+    pub fn footer(mut self, text: impl Into<String>) -> Self {
+        self.footer = Some(text.into());
+        self
+    }
+
+    /// Every chart on the page, in reading order.
+    pub fn charts(&self) -> impl Iterator<Item = &Chart> {
+        self.sections.iter().flat_map(|section| &section.charts)
+    }
+
+    /// The page as one file, with its styles, script and charts inside.
+    pub fn to_html(&self) -> String {
+        let sections = || (1..).map(|place| format!("section-{place}")).zip(&self.sections);
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta http-equiv="Content-Security-Policy" content=(POLICY);
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { (self.title) }
+                    // Without an icon, a browser asks the server for one.
+                    link rel="icon" href="data:,";
+                    style { (PreEscaped(include_str!("page.css"))) (PreEscaped(include_str!("table.css"))) }
+                    script { (PreEscaped(include_str!("page.js"))) }
+                }
+                body {
+                    header {
+                        h1 { (self.title) }
+                        @if let Some(text) = &self.subtitle { p.subtitle { (text) } }
+                        @for text in &self.notices { p.notice role="note" { (text) } }
+                        @if !self.figures.is_empty() {
+                            dl.figures { @for (value, label) in &self.figures { div { dt { (label) } dd { (value) } } } }
+                        }
+                    }
+                    @if self.sections.len() > 1 {
+                        nav aria-label="Contents" {
+                            @for (id, section) in sections() { a href={ "#" (id) } { (section.heading) } }
+                        }
+                    }
+                    main { @for (id, section) in sections() { (section.render(&id)) } }
+                    @if let Some(text) = &self.footer { footer { (text) } }
+                }
+            }
+        };
+        page.into_string()
+    }
+}

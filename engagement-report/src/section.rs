@@ -1,0 +1,92 @@
+//! A headed part of a page.
+
+use maud::{Markup, html};
+
+use crate::{
+    Chart, DataTable,
+    chart::{NARROW, WIDE},
+};
+
+/// A heading and the blocks under it, in the order they were added.
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub(crate) heading: String,
+    blocks: Vec<Markup>,
+    pub(crate) charts: Vec<Chart>,
+}
+
+impl Section {
+    /// An empty section.
+    pub fn new(heading: impl Into<String>) -> Self {
+        Self { heading: heading.into(), blocks: Vec::new(), charts: Vec::new() }
+    }
+
+    /// Adds a smaller heading.
+    pub fn subheading(self, text: impl Into<String>) -> Self {
+        self.with(html! { h3 { (text.into()) } })
+    }
+
+    /// Adds a paragraph.
+    pub fn text(self, text: impl Into<String>) -> Self {
+        self.with(html! { p { (text.into()) } })
+    }
+
+    /// Adds a paragraph in smaller, quieter type.
+    pub fn note(self, text: impl Into<String>) -> Self {
+        self.with(html! { p.note { (text.into()) } })
+    }
+
+    /// Adds a prominent numbered list, for what the reader should take away.
+    pub fn findings(self, items: Vec<String>) -> Self {
+        self.with(html! { @if !items.is_empty() { ol.findings { @for item in items { li { (item) } } } } })
+    }
+
+    /// Adds a list with bullets.
+    pub fn list(self, items: Vec<String>) -> Self {
+        self.with(html! { @if !items.is_empty() { ul { @for item in items { li { (item) } } } } })
+    }
+
+    /// Adds a chart at full width.
+    pub fn chart(mut self, chart: impl Into<Chart>) -> Self {
+        let chart = chart.into();
+        // Shrinking one drawing would shrink its text too, so the style sheet picks one of two.
+        let block = html! {
+            figure {
+                div.wide { (chart.render(WIDE, 0.0)) }
+                div.narrow { (chart.render(NARROW, 0.0)) }
+            }
+        };
+        self.charts.push(chart);
+        self.with(block)
+    }
+
+    /// Adds small charts, as many side by side as fit.
+    pub fn charts(mut self, charts: Vec<Chart>) -> Self {
+        let block = html! {
+            @if !charts.is_empty() {
+                div.grid { @for chart in &charts { figure { (chart.render(NARROW, 0.0)) } } }
+            }
+        };
+        self.charts.extend(charts);
+        self.with(block)
+    }
+
+    /// Adds a table.
+    pub fn table(self, table: DataTable) -> Self {
+        self.with(table.render())
+    }
+
+    /// Adds a table that is folded away under `summary` on screen, and open in print.
+    pub fn details(self, summary: impl Into<String>, table: DataTable) -> Self {
+        self.with(html! { details { summary { (summary.into()) } (table.render()) } })
+    }
+
+    fn with(mut self, block: Markup) -> Self {
+        self.blocks.push(block);
+        self
+    }
+
+    pub(crate) fn render(&self, id: &str) -> Markup {
+        html! { section id=(id) { h2 { (self.heading) } @for block in &self.blocks { (block) } } }
+    }
+}
