@@ -18,7 +18,7 @@ const SPARK_HEIGHT: f64 = 18.0;
 pub enum Tone {
     /// A plain grey label.
     Neutral,
-    /// An amber label with a warning sign.
+    /// An amber label with an exclamation mark.
     Warning,
 }
 
