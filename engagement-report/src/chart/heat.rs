@@ -8,7 +8,7 @@ use super::{
     Plot,
     canvas::{Anchor, BASELINE, Canvas, FONT, px, widest},
     frame::{Labels, axes_method},
-    ramp::Ramp,
+    ramp::{MISSING, Ramp},
 };
 use crate::{
     bands::{bands, mean},
@@ -61,7 +61,7 @@ impl HeatMap {
     }
 
     /// One path for each colour, in units of cells. A run of equal cells is a single thick stroke.
-    fn cells(&self, ramp: &Ramp) -> Markup {
+    fn cells(&self, ramp: &Ramp, cell_width: f64) -> Markup {
         let mut paths = BTreeMap::<_, (String, [isize; 2])>::new();
         for (y, row) in (0..).zip(self.means.chunks(self.column_bands.len())) {
             let mut x = 0;
@@ -72,25 +72,30 @@ impl HeatMap {
                 *pen = [x, y];
             }
         }
-        html! { @for (colour, (path, _)) in &paths { path d=(path) stroke=(colour) {} } }
+        // Stripes tell a missing cell from a middling one on a page printed without colour.
+        let stripes = (cell_width >= 8.0).then(|| format!("{:.4}", 0.5 / (cell_width / 5.0).round()));
+        html! {
+            @for (&colour, (path, _)) in &paths {
+                path d=(path) stroke=(colour) stroke-dasharray=[stripes.as_ref().filter(|_| colour == MISSING)] {}
+            }
+        }
     }
 
     /// Labels as many columns as fit, at even intervals.
     fn label_columns(&self, canvas: &mut Canvas, left: f64, cell_width: f64) {
         let pitch = cell_width / self.column_bands[0].len() as f64;
         let room = widest(&self.columns).min(pitch.max(110.0) - 10.0);
-        let every = ((room + 10.0) / pitch).ceil() as usize;
+        // The first label may be pushed in from the edge, so all keep that much more distance.
+        let push = (room / 2.0 - left - pitch / 2.0).max(0.0);
+        let every = ((room + push + 10.0) / pitch - 1e-9).ceil() as usize;
         let top = canvas.y;
         canvas.y += 5.0;
-        let (line, mut free) = (canvas.next_line(), 0.0);
+        let line = canvas.next_line();
         for (index, label) in self.columns.iter().enumerate().step_by(every) {
             let x = left + (index as f64 + 0.5) * pitch;
-            // A label at the edge is pushed inwards, and may then take its neighbour's place.
-            let centre = x.clamp(room / 2.0, canvas.width - room / 2.0);
-            if centre - room / 2.0 >= free {
+            if x + room / 2.0 <= canvas.width + push {
                 canvas.rule((x, top), (x, top + 4.0), BASELINE);
                 canvas.centred((x, line), &shorten(label, room / FONT));
-                free = centre + room / 2.0 + 4.0;
             }
         }
     }
@@ -123,7 +128,7 @@ impl Plot for HeatMap {
         let ramp = Ramp::new(&self.means);
         let place = format!("translate({left} {})scale({width:.4} {height})", px(top + height / 2.0));
         canvas.push(
-            html! { g transform=(place) fill="none" shape-rendering="crispEdges" { (self.cells(&ramp)) } },
+            html! { g transform=(place) fill="none" shape-rendering="crispEdges" { (self.cells(&ramp, width)) } },
         );
         for (row, name) in names.iter().enumerate() {
             let y = top + row as f64 * height;
@@ -171,7 +176,7 @@ mod tests {
     #[test]
     fn equal_neighbours_share_a_stroke() {
         let map = map(2, 3, vec![0.0, 0.0, 5.0, 5.0, 0.0, 0.0]);
-        let cells = map.cells(&Ramp::new(&map.means)).into_string();
+        let cells = map.cells(&Ramp::new(&map.means), 10.0).into_string();
         assert!(cells.contains(r#""m0 0h2m-1 1h2""#) && cells.contains(r#""m2 0h1m-3 1h1""#), "{cells}");
         assert_eq!(map.banding_note(), None);
     }

@@ -27,7 +27,7 @@ pub(super) fn legend<'a>(canvas: &mut Canvas, keys: impl IntoIterator<Item = Key
         let label = shorten(key.label, (canvas.width - indent) / FONT);
         let width = indent + width_of(&label);
         if x + width > canvas.width {
-            canvas.y += 2.0;
+            canvas.y += 4.0;
             (x, y) = (0.0, canvas.next_line());
         }
         canvas.push(html! { g transform=(format!("translate({} {})", px(x), px(y))) { (key.sample) } });

@@ -57,7 +57,11 @@ impl Chart {
         let top = canvas.y;
         self.plot.draw(&mut canvas);
         if canvas.y == top {
-            canvas.caption("No data to show");
+            // In a grid, this keeps about the height of the charts beside it.
+            let height = if canvas.is_narrow() { 240.0 } else { 80.0 };
+            canvas.rect((0.0, top + 6.0), (width, height), "#f3f6f9");
+            canvas.centred((width / 2.0, top + 6.0 + height / 2.0), "No data to show");
+            canvas.y += height + 12.0;
         }
         canvas.finish(&self.title, margin)
     }

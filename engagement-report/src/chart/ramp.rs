@@ -1,5 +1,7 @@
 //! The colour steps of a heat map, and their key.
 
+use maud::html;
+
 use super::{
     axis::round_step,
     canvas::{Anchor, Canvas, widest},
@@ -7,12 +9,12 @@ use super::{
 };
 use crate::format::to_step;
 
-const ZERO: &str = "#f6f8f9";
-const MISSING: &str = "#a9a39b";
+const ZERO: &str = "#f7f8f9";
+pub(super) const MISSING: &str = "#b5b0a8";
 const STEPS: usize = 8;
-/// ColorBrewer's yellow-green-blue and oranges. Both darken steadily, so they also read without colour.
+/// ColorBrewer's blues and oranges. Both darken steadily, so their order is plain to any eye.
 const POSITIVE: [&str; STEPS] =
-    ["#edf8b1", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d91c0", "#225ea8", "#253494", "#081d58"];
+    ["#deebf7", "#c6dbef", "#9ecae1", "#6baed6", "#4292c6", "#2171b5", "#08519c", "#08306b"];
 const NEGATIVE: [&str; STEPS] =
     ["#fee6ce", "#fdd0a2", "#fdae6b", "#fd8d3c", "#f16913", "#d94801", "#a63603", "#7f2704"];
 
@@ -79,7 +81,8 @@ impl Ramp {
                 canvas.text((left + width / 2.0, line), Anchor::Middle, text);
             }
         }
-        legend(canvas, self.gaps.then(|| Key::swatch(MISSING, "No data")));
+        let sample = html! { path d="M0 0h13" stroke=(MISSING) stroke-width="12" stroke-dasharray="3 2" {} };
+        legend(canvas, self.gaps.then_some(Key { sample, width: 13.0, label: "No data" }));
     }
 
     fn describe(&self, at: i32) -> String {
