@@ -1,0 +1,134 @@
+//! Days and weeks of a course, and how they are found in a log.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use jiff::civil::Date;
+use serde::Serialize;
+
+use crate::error::require;
+use crate::time::{date_of, day_of, midnight};
+use crate::{Error, Events, Settings, Time};
+
+/// More quiet weeks than this separate two runs of a course.
+const LONGEST_LULL: i32 = 6;
+/// A course runs to the last student event if that is within this many days of its last busy week.
+const TAIL_DAYS: i32 = 14;
+
+/// When a course runs. `start` is day 0 and opens week 1; everything earlier is week 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Calendar {
+    start: Date,
+    weeks: u32,
+    /// `start`, in days since 1970.
+    #[serde(skip)]
+    first_day: i32,
+}
+
+impl Calendar {
+    /// The most weeks that a course can have: ten years.
+    pub const MAX_WEEKS: u32 = 520;
+
+    /// Day 0.
+    pub fn start(self) -> Date {
+        self.start
+    }
+
+    /// The number of weeks. It is 0 only for an empty log whose settings give none.
+    pub fn weeks(self) -> u32 {
+        self.weeks
+    }
+
+    /// The day of the course on which `time` falls. It is negative before the start.
+    #[inline]
+    pub fn day(self, time: Time) -> i32 {
+        time.day() - self.first_day
+    }
+
+    /// The week in which `time` falls, from 1. It is 0 before the start.
+    #[inline]
+    pub fn week(self, time: Time) -> u32 {
+        (self.day(time) + 7).max(0) as u32 / 7
+    }
+
+    /// The date of a day of the course.
+    pub fn date(self, day: i32) -> Date {
+        date_of(self.first_day.saturating_add(day))
+    }
+
+    /// The events of each active day, with its number.
+    pub fn by_day(self, events: Events<'_>) -> impl Iterator<Item = (i32, Events<'_>)> {
+        events.periods(|day| day + 1).map(move |events| (self.day(events.times[0]), events))
+    }
+
+    /// The events of each active week, with its number.
+    pub fn by_week(self, events: Events<'_>) -> impl Iterator<Item = (u32, Events<'_>)> {
+        let next_week = move |day: i32| self.first_day + (day - self.first_day + 7).max(0) / 7 * 7;
+        events.periods(next_week).map(move |events| (self.week(events.times[0]), events))
+    }
+
+    /// The second at which the week after `week` begins.
+    pub(crate) fn end_of_week(self, week: u32) -> i64 {
+        midnight(self.first_day) + i64::from(week) * midnight(7)
+    }
+
+    /// Completes what `settings` say from the students' events.
+    pub(crate) fn resolve(settings: &Settings, students: &[Events<'_>]) -> Result<Self, Error> {
+        let new = |first_day, weeks| Self { start: date_of(first_day), weeks, first_day };
+        let given = settings.start.map(day_of);
+        let first = students.iter().filter_map(|events| events.first()).min();
+        let Some((first, last)) = first.zip(students.iter().filter_map(|events| events.last()).max()) else {
+            return Ok(new(given.unwrap_or(0), settings.weeks.unwrap_or(0)));
+        };
+        let calendar = if let (Some(start), Some(weeks)) = (given, settings.weeks) {
+            new(start, weeks)
+        } else {
+            let mut runs = runs(students).into_iter();
+            let run = match given {
+                Some(start) => runs.find(|run| run.end > start),
+                None => runs.next_back(),
+            };
+            let run = run.unwrap_or(monday(first.day())..last.day() + 1);
+            let start = given.unwrap_or(run.start);
+            let end = if last.day() < run.end + TAIL_DAYS { run.end.max(last.day() + 1) } else { run.end };
+            new(start, settings.weeks.unwrap_or(((end - start).max(1) as u32).div_ceil(7)))
+        };
+        require(calendar.weeks <= Self::MAX_WEEKS, "start", || {
+            let (start, most) = (calendar.start, Self::MAX_WEEKS);
+            format!(
+                "and `weeks` are needed: from {start} to {} is over the limit of {most} weeks",
+                last.date()
+            )
+        })?;
+        require(first.seconds() < calendar.end_of_week(calendar.weeks), "start", || {
+            let (start, first) = (calendar.start, first.date());
+            format!(
+                "is {start}, so the course ends before the first student event, on {first}; check the date"
+            )
+        })?;
+        Ok(calendar)
+    }
+}
+
+/// The Monday on or before a day since 1970, which began on a Thursday.
+fn monday(day: i32) -> i32 {
+    day - (day + 3).rem_euclid(7)
+}
+
+/// The runs of a course, oldest first, in days since 1970: from a busy week's Monday to the end of a busy week.
+pub(super) fn runs(students: &[Events<'_>]) -> Vec<Range<i32>> {
+    let mut active = BTreeMap::<i32, usize>::new();
+    for week in students.iter().flat_map(|events| events.periods(|day| monday(day) + 7)) {
+        *active.entry(monday(week.times[0].day())).or_default() += 1;
+    }
+    let peak = active.values().copied().max().unwrap_or(0);
+    let busy = active.into_iter().filter(|&(_, students)| students >= 2 && 3 * students >= peak);
+    let mut runs: Vec<Range<i32>> = Vec::new();
+    for (monday, _) in busy {
+        match runs.last_mut() {
+            Some(run) if monday - run.end <= 7 * LONGEST_LULL => run.end = monday + 7,
+            _ => runs.push(monday..monday + 7),
+        }
+    }
+    runs
+}

@@ -1,0 +1,325 @@
+//! A course as it was known at some time.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use engagement_stats::median;
+use jiff::civil::Date;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::calendar::runs;
+use super::class::{Account, Class};
+use crate::time::{DAY, date_of, day_of, midnight};
+use crate::{Activity, Calendar, Course, Events, Fact, Item, Log, Reason, Settings, Time, Unmatched};
+
+/// One student in a [`View`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Student<'a> {
+    /// Their name as the input spells it, or `Name (id)` if they have a namesake.
+    pub name: String,
+    /// Their user id, if the log has one.
+    pub id: Option<&'a str>,
+    /// Their events, which may be none.
+    pub events: Events<'a>,
+    /// The day on which they enrolled, from the roster or else the log.
+    pub joined: Option<Date>,
+    /// The day on which they left, if they have by now.
+    pub left: Option<Date>,
+    /// Whether they have joined, and not left, when the view ends.
+    pub is_enrolled: bool,
+    /// Their grade. Only [`Course::view`] shows it.
+    pub grade: Option<f64>,
+    /// Whether they failed or withdrew. Only [`Course::view`] shows it.
+    pub at_risk: Option<bool>,
+    /// Their other roster columns, or `None` if the roster does not have them.
+    pub attributes: Option<&'a BTreeMap<String, String>>,
+    /// Their place in the log, which is the same in every view.
+    pub(crate) person: Option<usize>,
+}
+
+/// Someone who is not scored.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct LeftOut {
+    /// Their name.
+    pub name: String,
+    /// Why they are not scored.
+    pub reason: Reason,
+    /// How many events they have.
+    pub events: usize,
+}
+
+/// A course as it was known at some time: the input of every metric.
+///
+/// It hides later events, later leaving dates and outcomes. Who is staff, which weeks are breaks, the session
+/// threshold, the chapters and the resources are all inferred from what it shows.
+#[derive(Clone, Debug)]
+pub struct View<'a> {
+    course: &'a Course,
+    /// The first hidden second, if anything is hidden.
+    hides_from: Option<i64>,
+    students: Vec<Student<'a>>,
+    left_out: Vec<LeftOut>,
+    events_outside: usize,
+    last_event: Option<Time>,
+    earlier_runs: Vec<Range<i32>>,
+    knows_events: bool,
+    sees_silent: bool,
+    unmatched: Vec<Unmatched>,
+    ambiguous: Vec<String>,
+}
+
+impl<'a> View<'a> {
+    pub(super) fn new(course: &'a Course, hides_from: Option<i64>) -> Self {
+        let Course { log, roster, settings, calendar, evidence } = course;
+        let now = hides_from.unwrap_or(i64::MAX);
+        let class = Class::before(now, log, evidence, roster.as_ref(), settings);
+        let (start, end) = (calendar.end_of_week(0), calendar.end_of_week(calendar.weeks()).min(now));
+        let from = settings.count_from.map_or(0, |date| midnight(day_of(date)));
+
+        let student_events = class.student_events();
+        let has_week_0 =
+            student_events.iter().any(|events| events.first().is_some_and(|time| time.seconds() < start));
+        let mut earlier_runs = if has_week_0 { runs(&student_events) } else { Vec::new() };
+        earlier_runs.retain(|run| midnight(run.end) <= start);
+
+        let mut view = Self {
+            course,
+            hides_from,
+            students: Vec::with_capacity(class.accounts.len()),
+            left_out: Vec::new(),
+            events_outside: 0,
+            last_event: class.accounts.iter().filter_map(|account| account.events.last()).max(),
+            earlier_runs,
+            knows_events: class.knows_events,
+            sees_silent: roster.is_some()
+                || class.accounts.iter().any(|account| account.enrolled().is_some()),
+            unmatched: class.unmatched,
+            ambiguous: class.ambiguous,
+        };
+        for account in class.accounts {
+            let until_end = account.events.split_at_second(end).0;
+            let events = until_end.split_at_second(from).1;
+            let joins_later =
+                account.member.and_then(|member| member.joined).is_some_and(|day| !is_before(day, now));
+            if let Some(reason) =
+                account.left_out.or_else(|| view.misses_course(&account, until_end, events, end))
+            {
+                view.left_out.push(LeftOut { name: account.label, reason, events: account.events.len() });
+            } else if !joins_later || !account.events.is_empty() {
+                view.events_outside += account.events.len() - events.len();
+                view.students.push(view.student(account, events, end));
+            }
+        }
+        view.students.sort_by(|a, b| a.name.cmp(&b.name));
+        view.left_out.sort_by(|a, b| (a.reason, &a.name).cmp(&(b.reason, &b.name)));
+        view
+    }
+
+    /// Why someone who may be a student is not one of this run.
+    fn misses_course(
+        &self,
+        account: &Account<'_>,
+        until_end: Events<'_>,
+        counted: Events<'_>,
+        end: i64,
+    ) -> Option<Reason> {
+        if account.is_listed() {
+            return None;
+        }
+        let enrolled = account.enrolled().filter(|time| time.seconds() < end);
+        let has_begun = until_end.last().is_some_and(|time| self.calendar().day(time) >= 0);
+        // A later enrolment makes them a newcomer, whatever they did before.
+        let arrived = enrolled.or(until_end.first()).map(Time::day);
+        let run =
+            arrived.filter(|_| !has_begun).and_then(|day| self.earlier_runs.iter().find(|run| day < run.end));
+        match run {
+            Some(run) => Some(Reason::EarlierCohort { start: date_of(run.start) }),
+            None => (counted.is_empty() && enrolled.is_none()).then_some(Reason::OutsideCourse),
+        }
+    }
+
+    fn student(&self, account: Account<'a>, events: Events<'a>, end: i64) -> Student<'a> {
+        let member = account.member;
+        let outcomes = member.filter(|_| self.hides_from.is_none());
+        let mut facts =
+            account.facts.iter().filter(|&&(time, fact)| fact != Fact::Taught && time.seconds() < end);
+        let first_joined = facts.clone().find(|(_, fact)| *fact == Fact::Joined).map(|(time, _)| time.date());
+        // Moodle unenrols per method, so someone who clicks on afterwards has not left.
+        let has_left = |&&(time, fact): &&(Time, Fact)| {
+            fact == Fact::Left && events.last().is_none_or(|last| last <= time)
+        };
+        let last_left = facts.next_back().filter(has_left).map(|(time, _)| time.date());
+        let joined = member.and_then(|member| member.joined).or(first_joined);
+        let left = member.and_then(|member| member.left).or(last_left);
+        Student {
+            name: account.label,
+            id: account.id,
+            events,
+            joined,
+            left: left.filter(|&day| is_before(day, self.hides_from.unwrap_or(i64::MAX))),
+            is_enrolled: joined.is_none_or(|day| is_before(day, end))
+                && !left.is_some_and(|day| is_before(day, end)),
+            grade: outcomes.and_then(|member| member.grade),
+            at_risk: outcomes.and_then(|member| member.at_risk),
+            attributes: member.map(|member| &member.attributes),
+            person: account.person,
+        }
+    }
+
+    /// The students in the order of their names, with those who never clicked.
+    pub fn students(&self) -> &[Student<'a>] {
+        &self.students
+    }
+
+    /// Everyone else, by reason and name.
+    pub fn left_out(&self) -> &[LeftOut] {
+        &self.left_out
+    }
+
+    /// How many of the students' events are left out for being after the last week or before `count_from`.
+    pub fn events_outside(&self) -> usize {
+        self.events_outside
+    }
+
+    /// Whether the log's event names are known, so that staff can be told from students.
+    pub fn knows_events(&self) -> bool {
+        self.knows_events
+    }
+
+    /// Whether a roster or enrolment events reveal the students who never clicked.
+    pub fn sees_silent_students(&self) -> bool {
+        self.sees_silent
+    }
+
+    /// Names in the settings' `staff` and `students` that match nobody.
+    pub fn unmatched(&self) -> &[Unmatched] {
+        &self.unmatched
+    }
+
+    /// Names on the roster that fit several people in the log. Those people are scored, without the roster's data.
+    pub fn ambiguous(&self) -> &[String] {
+        &self.ambiguous
+    }
+
+    /// The day after the course's previous run ended, if the log holds one.
+    pub fn after_earlier_runs(&self) -> Option<Date> {
+        self.earlier_runs.last().map(|run| date_of(run.end))
+    }
+
+    /// The course's days and weeks.
+    pub fn calendar(&self) -> Calendar {
+        self.course.calendar
+    }
+
+    /// The course's settings.
+    pub fn settings(&self) -> &'a Settings {
+        &self.course.settings
+    }
+
+    /// Whether the course has a roster.
+    pub fn has_roster(&self) -> bool {
+        self.course.roster.is_some()
+    }
+
+    /// What an [`ActivityId`](crate::ActivityId) indexes. Some may not occur in this view.
+    pub fn activities(&self) -> &'a [Activity] {
+        self.log().activities()
+    }
+
+    /// What [`Activity::item`] indexes. Some may not occur in this view.
+    pub fn items(&self) -> &'a [Item] {
+        self.log().items()
+    }
+
+    fn log(&self) -> &'a Log {
+        &self.course.log
+    }
+
+    /// The same course when `week` ended, or this view if it ends sooner.
+    pub fn at_week(&self, week: u32) -> Self {
+        Self::new(
+            self.course,
+            Some(self.calendar().end_of_week(week).min(self.hides_from.unwrap_or(i64::MAX))),
+        )
+    }
+
+    /// The number of days from day 0 to the course's last day, or to the log's last event if that is earlier.
+    pub fn days(&self) -> u32 {
+        let logged = self.last_event.map_or(0, |time| (self.calendar().day(time) + 1).max(0) as u32);
+        logged.min(7 * self.calendar().weeks())
+    }
+
+    /// The number of weeks that [`days`](Self::days) reach into.
+    pub fn weeks(&self) -> u32 {
+        self.days().div_ceil(7)
+    }
+
+    /// Whether the log gives dates with no times of day: every event is at midnight.
+    pub fn has_dates_only(&self) -> bool {
+        let mut times = self.students.iter().flat_map(|student| student.events.times).peekable();
+        times.peek().is_some() && times.all(|time| time.0 % DAY == 0)
+    }
+
+    /// How many students were active in each week, from week 0 to [`weeks`](Self::weeks).
+    pub fn active_by_week(&self) -> Vec<usize> {
+        let mut active = vec![0; self.weeks() as usize + 1];
+        for student in &self.students {
+            self.calendar().by_week(student.events).for_each(|(week, _)| active[week as usize] += 1);
+        }
+        active
+    }
+
+    /// The break weeks: those in the settings, or else the finished weeks with under half the median number of
+    /// active students.
+    pub fn breaks(&self) -> Vec<u32> {
+        self.settings().breaks.clone().unwrap_or_else(|| {
+            let (active, finished) = (self.active_by_week(), 1..=self.days() / 7);
+            let active = |week: u32| active[week as usize] as f64;
+            let usual = median(finished.clone().map(active)).unwrap_or(0.0);
+            finished.filter(|&week| active(week) < usual / 2.0).collect()
+        })
+    }
+
+    /// The students in a few parallel groups, so that a metric sets up its scratch space only a few times.
+    pub(crate) fn groups(&self) -> impl IndexedParallelIterator<Item = &[Student<'a>]> {
+        self.students.par_chunks(self.students.len().div_ceil(8 * rayon::current_num_threads()).max(16))
+    }
+
+    /// Measures each student in parallel, with scratch space from `prepare`.
+    pub(crate) fn measure<S, T: Send>(
+        &self,
+        prepare: impl Fn() -> S + Sync,
+        measure: impl Fn(&mut S, Events<'a>) -> T + Sync,
+    ) -> Vec<T> {
+        let measure = &measure;
+        self.groups()
+            .flat_map_iter(|group| {
+                let mut scratch = prepare();
+                group.iter().map(move |student| measure(&mut scratch, student.events))
+            })
+            .collect()
+    }
+
+    /// The students' clicks on each activity.
+    pub(crate) fn clicks_by_activity(&self) -> Vec<u64> {
+        let none = || vec![0; self.activities().len()];
+        let count = |group: &[Student]| {
+            let mut clicks = none();
+            for student in group {
+                student
+                    .events
+                    .iter()
+                    .for_each(|(_, activity, count)| clicks[activity.index()] += u64::from(count));
+            }
+            clicks
+        };
+        self.groups().map(count).reduce(none, crate::metrics::add_up)
+    }
+}
+
+fn is_before(day: Date, second: i64) -> bool {
+    midnight(day_of(day)) < second
+}
