@@ -1,1 +1,37 @@
+//! Learning analytics from files to findings: reads a Moodle export, scores its students, and writes a report.
+//!
+//! ```
+//! use engagement::core::{Progress, simulate::Simulation};
+//! use engagement::{Cohort, metrics::Scoring};
+//!
+//! // This course is made up. A real one is `Cohort::open("course.toml")?`, or the path of a bare log.
+//! let cohorts = [Cohort::from(Simulation::default().run()?.remove(0))];
+//!
+//! let report = Scoring::run(&cohorts, None)?.report(Progress::NONE)?;
+//! println!("{}", report.cohorts[0].findings.join("\n"));
+//! let page = report.page();
+//! assert!(page.to_html().contains("This course is made up"));
+//! assert!(page.charts().all(|chart| chart.to_svg().starts_with("<svg")));
+//! # Ok::<(), engagement::Error>(())
+//! ```
+//!
+//! Each study is a module that composes the other crates, which are re-exported here. To score events from your
+//! own database, with no files or pages, `engagement-core` alone is enough.
 
+mod cohort;
+mod error;
+pub mod metrics;
+mod simulate;
+mod words;
+
+pub use cohort::Cohort;
+pub use engagement_core as core;
+pub use engagement_io as io;
+pub use engagement_report as report;
+pub use engagement_stats as stats;
+pub use error::Error;
+pub use simulate::write_simulation;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -1,1 +1,109 @@
-fn main() {}
+//! The `engagement` command. It parses arguments, calls the library and prints.
+
+mod arguments;
+mod terminal;
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use engagement::core::simulate::Simulation;
+use engagement::core::{Progress, Step};
+use engagement::io::read_log;
+use engagement::metrics::Scoring;
+use engagement::{Cohort, write_simulation};
+
+use arguments::{Arguments, Command, Study};
+use terminal::{Terminal, printable};
+
+fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            _ = error.print();
+            return ExitCode::from(u8::from(error.use_stderr()));
+        }
+    };
+    let terminal = Terminal::new();
+    match run(arguments, &terminal) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal.say(&format!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build_global()?;
+    let show = |step: Step| terminal.show(step);
+    let progress = Progress::new(&show);
+    let written = match command {
+        Command::Report(study) => {
+            score(&study, terminal, progress, |scoring| scoring.write_report(&study.out, progress))?
+        }
+        Command::Metrics { study, all: false } => {
+            score(&study, terminal, progress, |scoring| scoring.write_tables(&study.out))?
+        }
+        Command::Metrics { study, all: true } => {
+            score(&study, terminal, progress, |scoring| scoring.write_all_tables(&study.out, progress))?
+        }
+        Command::Simulate { out, students, cohorts, weeks, chapters, grade_weeks } => {
+            let breaks = if weeks > 4 { vec![weeks.div_ceil(2)] } else { Vec::new() };
+            let simulation = Simulation {
+                students,
+                cohorts,
+                weeks,
+                chapters,
+                breaks,
+                grade_weeks,
+                seed,
+                ..Simulation::default()
+            };
+            let written = write_simulation(&simulation, &out, progress)?;
+            terminal.say("This course is made up: it is for trying things out, and is no evidence about real students.");
+            written
+        }
+        Command::Inspect { file, json, reading } => {
+            let source = reading.open(&file)?;
+            let (_, summary) = read_log(&source.log, &source.log_options(), progress)?;
+            let text =
+                if json { serde_json::to_string_pretty(&summary)? } else { printable(&summary.to_string()) };
+            terminal.clear();
+            return match writeln!(io::stdout(), "{text}") {
+                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+                _ => Ok(()),
+            };
+        }
+    };
+    written.iter().for_each(|path| terminal.say(&format!("wrote {}", path.display())));
+    Ok(())
+}
+
+/// Scores the study's courses, has `write` save them, and says what was inferred.
+fn score(
+    study: &Study,
+    terminal: &Terminal,
+    progress: Progress<'_>,
+    write: impl FnOnce(&Scoring<'_>) -> Result<Vec<PathBuf>, engagement::Error>,
+) -> Result<Vec<PathBuf>, Box<dyn Error>> {
+    if study.courses.len() > 1 && (study.roster.is_some() || study.reading.start.is_some()) {
+        return Err(
+            "`--start` and `--roster` suit one course only; give each cohort a course file with its own"
+                .into(),
+        );
+    }
+    let cohorts = study
+        .courses
+        .iter()
+        .map(|path| Cohort::load(study.open(path)?, progress))
+        .collect::<Result<Vec<_>, _>>()?;
+    let scoring = Scoring::run(&cohorts, study.week)?;
+    let written = write(&scoring)?;
+    for scored in scoring.cohorts() {
+        terminal.say(&format!("{}: {}", scored.cohort().name(), scored.notes()));
+    }
+    Ok(written)
+}

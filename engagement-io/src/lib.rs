@@ -1,1 +1,38 @@
+//! Reads Moodle logs, log tables, rosters and course files into `engagement-core`'s types, and writes tables.
+//!
+//! ```
+//! use engagement_core::{Metrics, Progress};
+//! use engagement_io::CourseSource;
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("log.csv");
+//! std::fs::write(&path, "student,time,item\ns1,2024-09-30 09:00,Notes\ns2,not a time,Notes\n")?;
+//!
+//! let (course, provenance) = CourseSource::open(&path)?.load(Progress::NONE)?;
+//! assert_eq!(Metrics::of(&course.view())?.students[0].student, "s1");
+//! assert_eq!(provenance.log.unreadable[0].line, 3); // Nothing is dropped silently.
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`CourseSource`] opens a `course.toml` or a bare log. [`read_log`] and [`RosterFile::read`] read one file.
+//! [`Output`] writes a folder of results, all or nothing.
+//!
+//! Tables may be gzipped; separated by commas, semicolons, tabs or bars; in UTF-8, UTF-16 or a legacy encoding; with
+//! any line ends; and with a title above the header. Columns are found by their headings, in any order and case.
 
+mod course;
+mod course_file;
+mod dates;
+mod error;
+mod log;
+mod read;
+mod roster;
+mod write;
+
+pub use course::{CourseSource, Provenance};
+pub use dates::DateOrder;
+pub use error::{Error, ErrorKind};
+pub use jiff::tz::TimeZone;
+pub use log::{Field, Format, LogOptions, LogSummary, Skip, Unreadable, read_log};
+pub use roster::{RosterFile, RosterSummary};
+pub use write::{Output, export_course, write_table};

@@ -1,5 +1,7 @@
 //! Who is a student: the log, the roster and the settings, joined.
 
+use std::fmt;
+
 use jiff::civil::Date;
 use serde::Serialize;
 
@@ -27,6 +29,21 @@ pub enum Reason {
     },
     /// All their events come after the last week, or before `count_from`.
     OutsideCourse,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NamedStaff => write!(f, "Staff, by the roster or the settings"),
+            Self::InferredStaff => write!(f, "Staff, by events that only staff can cause"),
+            Self::NeverViews => write!(f, "Never viewed anything, like a system account"),
+            Self::NotEnrolled => write!(f, "Not among the enrolled students"),
+            Self::EarlierCohort { start } => {
+                write!(f, "Active only in an earlier run (start = {start} selects it)")
+            }
+            Self::OutsideCourse => write!(f, "Active only outside the course's dates"),
+        }
+    }
 }
 
 /// Someone in the log, on the roster or both.

@@ -1,6 +1,6 @@
 //! A course as it was known at some time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use engagement_stats::median;
@@ -272,10 +272,15 @@ impl<'a> View<'a> {
         active
     }
 
-    /// The break weeks: those in the settings, or else the finished weeks with under half the median number of
+    /// The break weeks, in order: those in the settings, or else the finished weeks with under half the median number of
     /// active students.
     pub fn breaks(&self) -> Vec<u32> {
-        self.settings().breaks.clone().unwrap_or_else(|| {
+        let given = self
+            .settings()
+            .breaks
+            .as_ref()
+            .map(|weeks| BTreeSet::from_iter(weeks).into_iter().copied().collect());
+        given.unwrap_or_else(|| {
             let (active, finished) = (self.active_by_week(), 1..=self.days() / 7);
             let active = |week: u32| active[week as usize] as f64;
             let usual = median(finished.clone().map(active)).unwrap_or(0.0);

@@ -1,0 +1,133 @@
+//! The command line.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand, value_parser};
+use engagement::core::Date;
+use engagement::io::{CourseSource, DateOrder, Error, RosterFile, TimeZone};
+
+/// Student engagement from Moodle's click logs.
+///
+/// Start with `engagement report LOG.csv --out DIR`, and open DIR/index.html.
+#[derive(Parser)]
+#[command(name = "engagement", version)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// The seed of anything random
+    #[arg(long, global = true, default_value_t = 1, help_heading = "General")]
+    pub seed: u64,
+    /// The number of threads, which never changes a result [default: one a core]
+    #[arg(long, global = true, value_parser = value_parser!(u16).range(1..=1024), help_heading = "General")]
+    pub threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Write a report that opens in a browser, with its tables
+    Report(Study),
+    /// Write the scores as CSV tables
+    Metrics {
+        #[command(flatten)]
+        study: Study,
+        /// Also write sessions, chapters, days, transitions and IDF by week
+        #[arg(long)]
+        all: bool,
+    },
+    /// Show how a log is understood, before anything is left out
+    Inspect {
+        /// A log, or a course file
+        file: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Write a made-up course: a Moodle log, a roster and a course file
+    Simulate {
+        /// The folder to write to
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// The students in each cohort
+        #[arg(long, default_value_t = 200)]
+        students: usize,
+        /// The number of cohorts; several get a folder each
+        #[arg(long, default_value_t = 1)]
+        cohorts: usize,
+        /// The length of the course; the middle week is a break if there are over four
+        #[arg(long, default_value_t = 14)]
+        weeks: u32,
+        /// The number of chapters
+        #[arg(long, default_value_t = 10)]
+        chapters: u32,
+        /// The weeks whose study decides the grade, such as 2,5 [default: all]
+        #[arg(long, value_delimiter = ',', value_name = "WEEKS")]
+        grade_weeks: Vec<u32>,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Study {
+    /// A log or a course file; several are cohorts of one course, scored on one scale
+    #[arg(required = true, value_name = "COURSE")]
+    pub courses: Vec<PathBuf>,
+    /// The folder to write to
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// See the course as it stood at the end of this week
+    #[arg(long, value_name = "N")]
+    pub week: Option<u32>,
+    #[command(flatten)]
+    pub reading: Reading,
+    /// The course's length
+    #[arg(long, value_name = "N", help_heading = OVERRIDES)]
+    weeks: Option<u32>,
+    /// A CSV list of students, with any of: role, joined, left, grade, at_risk
+    #[arg(long, value_name = "FILE", help_heading = OVERRIDES)]
+    pub roster: Option<PathBuf>,
+    /// A longer gap between two clicks opens a new study session
+    #[arg(long, value_name = "MINUTES", help_heading = OVERRIDES)]
+    session_gap: Option<f64>,
+}
+
+const OVERRIDES: &str = "Instead of the course file's keys";
+
+#[derive(Args)]
+pub(crate) struct Reading {
+    /// The course's first day, such as 2024-09-30; it also gives the year to dates without one
+    #[arg(long, value_name = "DATE", value_parser = date, help_heading = OVERRIDES)]
+    pub start: Option<Date>,
+    /// day-first, month-first or year-first, where the file cannot settle it
+    #[arg(long, value_name = "ORDER", help_heading = OVERRIDES)]
+    date_order: Option<DateOrder>,
+    /// The zone for Unix times and times with an offset, such as Europe/London [default: UTC]
+    #[arg(long, value_name = "ZONE", value_parser = TimeZone::get, help_heading = OVERRIDES)]
+    time_zone: Option<TimeZone>,
+}
+
+fn date(text: &str) -> Result<Date, &'static str> {
+    text.parse().map_err(|_| "write a date like 2024-09-30")
+}
+
+impl Reading {
+    pub(crate) fn open(&self, path: &Path) -> Result<CourseSource, Error> {
+        let mut source = CourseSource::open(path)?;
+        source.settings.start = self.start.or(source.settings.start);
+        source.date_order = self.date_order.or(source.date_order);
+        source.time_zone = self.time_zone.clone().or(source.time_zone);
+        Ok(source)
+    }
+}
+
+impl Study {
+    pub(crate) fn open(&self, path: &Path) -> Result<CourseSource, Error> {
+        let mut source = self.reading.open(path)?;
+        source.settings.weeks = self.weeks.or(source.settings.weeks);
+        source.settings.session_gap_minutes = self.session_gap.or(source.settings.session_gap_minutes);
+        if let Some(file) = self.roster.clone() {
+            source.roster = Some(RosterFile { file, ..source.roster.unwrap_or_default() });
+        }
+        Ok(source)
+    }
+}

@@ -1,0 +1,43 @@
+//! Progress bars and messages, on standard error.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+
+use engagement::core::Step;
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// The bar draws only on a terminal.
+pub(crate) struct Terminal(ProgressBar);
+
+impl Terminal {
+    pub(crate) fn new() -> Self {
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%");
+        Self(ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())))
+    }
+
+    pub(crate) fn show(&self, step: Step<'_>) -> ControlFlow<()> {
+        if !self.0.is_hidden() {
+            if self.0.message() != step.task {
+                self.0.set_message(step.task.to_owned());
+            }
+            self.0.set_length(step.total);
+            self.0.set_position(step.done);
+        }
+        ControlFlow::Continue(())
+    }
+
+    pub(crate) fn clear(&self) {
+        self.0.finish_and_clear();
+    }
+
+    /// Clears the bar, and prints lines. Nobody may be listening, which is no reason to fail.
+    pub(crate) fn say(&self, text: &str) {
+        self.clear();
+        _ = writeln!(io::stderr(), "{}", printable(text));
+    }
+}
+
+/// Keeps names from a file from driving the terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.trim_end().chars().map(|c| if c.is_control() && c != '\n' { '\u{fffd}' } else { c }).collect()
+}

@@ -1,0 +1,156 @@
+//! Cuts one cell into its date and its time of day.
+
+use engagement_core::Time;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::whole_number;
+
+/// Days from a spreadsheet's day 0 to 1970-01-01.
+const SERIAL_OF_1970: f64 = 25_569.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stamp<'a> {
+    /// A date as written, and seconds since midnight.
+    Written(&'a [u8], u32),
+    /// A time that can be read in one way only.
+    Exact(Time),
+}
+
+impl<'a> Stamp<'a> {
+    /// Reads a cell. An instant, such as a Unix time, becomes the wall-clock time in `zone`.
+    #[inline]
+    pub(crate) fn parse(cell: &'a [u8], zone: &TimeZone) -> Option<Self> {
+        let two_digits = |tens: u8, units: u8, below: u32| {
+            let (tens, units) = (u32::from(tens.wrapping_sub(b'0')), u32::from(units.wrapping_sub(b'0')));
+            (units < 10 && 10 * tens + units < below).then_some(10 * tens + units)
+        };
+        // What nearly every row of nearly every log looks like.
+        let (date, h, m, s) = match *cell {
+            [ref date @ .., b' ' | b'T', h0, h1, b':', m0, m1, b':', s0, s1] => {
+                (date, [h0, h1], [m0, m1], [s0, s1])
+            }
+            [ref date @ .., b' ' | b'T', h0, h1, b':', m0, m1] => (date, [h0, h1], [m0, m1], *b"00"),
+            _ => return Self::parse_any(cell.trim_ascii(), zone),
+        };
+        let minutes = 60 * two_digits(h[0], h[1], 24)? + two_digits(m[0], m[1], 60)?;
+        Some(Self::Written(date, 60 * minutes + two_digits(s[0], s[1], 60)?))
+    }
+
+    fn parse_any(cell: &'a [u8], zone: &TimeZone) -> Option<Self> {
+        let Some(colon) = cell.iter().position(|&byte| byte == b':') else {
+            return Self::parse_number(cell, zone).unwrap_or(Some(Self::Written(cell, 0)));
+        };
+        let hour_digits = cell[..colon].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+        let (date, clock) = cell.split_at(colon - hour_digits);
+        let (clock, suffix) =
+            clock.split_at(clock.iter().take_while(|byte| b"0123456789:.,".contains(byte)).count());
+        let whole = clock.split(|byte| b".,".contains(byte)).next()?;
+        let mut parts = whole.split(|&byte| byte == b':').map(whole_number);
+        let (hour, minute, second) = (parts.next()??, parts.next()??, parts.next().unwrap_or(Some(0))?);
+
+        let mut letters = suffix
+            .iter()
+            .filter(|byte| byte.is_ascii_graphic() && **byte != b'.')
+            .map(u8::to_ascii_lowercase);
+        let hour = match [letters.next(), letters.next(), letters.next()] {
+            [None, ..] => hour,
+            [Some(half @ (b'a' | b'p')), Some(b'm'), None] if hour <= 12 => {
+                hour % 12 + if half == b'p' { 12 } else { 0 }
+            }
+            _ => {
+                let text = str::from_utf8(cell).ok()?;
+                let instant = text
+                    .parse()
+                    .ok()
+                    .or_else(|| text.replace(" UTC", "Z").replace(" +", "+").replace(" -", "-").parse().ok());
+                return Self::at(instant?, zone);
+            }
+        };
+        let is_valid = hour < 24 && minute < 60 && second < 60 && parts.next().is_none();
+        is_valid.then(|| {
+            Self::Written(
+                date.strip_suffix(b"T").unwrap_or(date),
+                (3600 * hour + 60 * minute + second) as u32,
+            )
+        })
+    }
+
+    /// Reads a Unix time or a spreadsheet's serial date. The outer `None` is for a cell that is no such number.
+    fn parse_number(cell: &[u8], zone: &TimeZone) -> Option<Option<Self>> {
+        let (whole, rest) = cell.split_at(cell.iter().take_while(|byte| byte.is_ascii_digit()).count());
+        let fraction = match rest {
+            [] => 0.0,
+            [b'.' | b',', digits @ ..] => whole_number(digits)? as f64 / 10_f64.powi(digits.len() as i32),
+            _ => return None,
+        };
+        let number = whole_number(whole)?;
+        let unix =
+            |per_second: u64| Self::at(Timestamp::from_second((number / per_second) as i64).ok()?, zone);
+        match whole.len() {
+            // From the year 2000 on: a lower number is more likely a count of days or seconds.
+            5 if number >= 36_526 => {
+                let seconds = ((number as f64 + fraction - SERIAL_OF_1970) * 86_400.0).round();
+                Some(Time::from_seconds(seconds as i64).ok().map(Self::Exact))
+            }
+            10 => Some(unix(1)),
+            13 => Some(unix(1_000)),
+            16 => Some(unix(1_000_000)),
+            _ => None,
+        }
+    }
+
+    fn at(instant: Timestamp, zone: &TimeZone) -> Option<Self> {
+        Time::from_seconds(instant.as_second() + i64::from(zone.to_offset(instant).seconds()))
+            .ok()
+            .map(Self::Exact)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_times_of_day() {
+        for (cell, date, seconds) in [
+            ("8/05/21, 10:01:07", "8/05/21,", 36_067),
+            ("11 May, 09:44", "11 May,", 35_040),
+            ("5/8/2021 9:44", "5/8/2021 ", 35_040),
+            ("5/8/2021 12:30 AM", "5/8/2021 ", 1_800),
+            ("5/8/2021 12:30:01\u{202f}p.m.", "5/8/2021 ", 45_001),
+            ("2021-05-08T23:59:59.999", "2021-05-08", 86_399),
+            (" 2021-05-08 ", "2021-05-08", 0),
+        ] {
+            assert_eq!(
+                Stamp::parse(cell.as_bytes(), &TimeZone::UTC),
+                Some(Stamp::Written(date.as_bytes(), seconds)),
+                "{cell}"
+            );
+        }
+        for cell in ["1/1/21 24:00", "1/1/21 10:60", "1/1/21 13:00 PM", "1/1/21 1:2:3:4", "1/1/21 10:00 CET"]
+        {
+            assert_eq!(Stamp::parse(cell.as_bytes(), &TimeZone::UTC), None, "{cell}");
+        }
+    }
+
+    #[test]
+    fn instants_become_local_times() {
+        // London is an hour ahead of UTC in summer only.
+        let london = TimeZone::get("Europe/London").unwrap();
+        for (cell, local) in [
+            ("1000000000", "2001-09-09 02:46:40"),
+            ("1000000000999", "2001-09-09 02:46:40"),
+            ("2021-06-30T23:30:00Z", "2021-07-01 00:30"),
+            ("2021-12-31 23:30:00 +02:00", "2021-12-31 21:30"),
+            ("2021-12-31 23:30:00 UTC", "2021-12-31 23:30"),
+            ("44197.75", "2021-01-01 18:00"),
+        ] {
+            assert_eq!(
+                Stamp::parse(cell.as_bytes(), &london),
+                Some(Stamp::Exact(local.parse().unwrap())),
+                "{cell}"
+            );
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! Delimited text, from a file to records: the one way in which every table is read.
+
+mod chunks;
+mod header;
+mod records;
+mod source;
+
+pub(crate) use chunks::{Chunk, Chunks};
+pub(crate) use header::{Header, Sheet, heading};
+pub(crate) use records::{Record, Records};
+pub(crate) use source::{Decoder, read_text};
+
+fn is_line_end(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+/// The number of line ends in `bytes`, with CRLF as one.
+pub(crate) fn count_lines(bytes: &[u8]) -> u64 {
+    let ends_line = |&at: &usize| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n');
+    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(ends_line).count() as u64
+}

@@ -1,0 +1,89 @@
+//! From a file to bytes, and from bytes to text.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+
+use crate::Error;
+
+/// A file's contents, unzipped, with no byte-order mark, and with UTF-16 turned into UTF-8.
+pub(super) struct Source {
+    pub bytes: Box<dyn Read + Send>,
+    /// How many of the file's own bytes have been taken.
+    taken: Arc<AtomicU64>,
+    size: u64,
+}
+
+struct Counted(File, Arc<AtomicU64>);
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&read| _ = self.1.fetch_add(read as u64, Ordering::Relaxed))
+    }
+}
+
+impl Source {
+    pub(super) fn open(path: &Path) -> io::Result<Self> {
+        let (file, taken) = (File::open(path)?, Arc::default());
+        let size = file.metadata()?.len();
+        let mut file = BufReader::new(Counted(file, Arc::clone(&taken)));
+        let is_gzip = file.fill_buf()?.starts_with(&[0x1f, 0x8b]);
+        let unzipped: Box<dyn Read + Send> =
+            if is_gzip { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
+        let bytes = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unzipped);
+        Ok(Self { bytes: Box::new(bytes), taken, size })
+    }
+
+    #[cfg(test)]
+    pub(super) fn of(bytes: &[u8]) -> Self {
+        Self { bytes: Box::new(io::Cursor::new(bytes.to_vec())), taken: Arc::default(), size: 0 }
+    }
+
+    /// The bytes of the file that have been read, and its size.
+    pub(super) fn progress(&self) -> (u64, u64) {
+        (self.taken.load(Ordering::Relaxed), self.size)
+    }
+}
+
+/// Turns a file's cells into text.
+#[derive(Clone, Copy)]
+pub(crate) struct Decoder(pub &'static Encoding);
+
+impl Decoder {
+    /// The decoder that suits these cells. Only a log's distinct cells need to be looked at.
+    pub(crate) fn of<'a>(cells: impl IntoIterator<Item = &'a [u8]>) -> Self {
+        let mut cells: Vec<&[u8]> = cells.into_iter().filter(|cell| !cell.is_ascii()).collect();
+        // Threads find the cells in any order, which must not sway the result.
+        cells.sort_unstable();
+        cells.dedup();
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&cells.join(&b' '), true);
+        Self(detector.guess(None, Utf8Detection::Allow))
+    }
+
+    /// The text, without the spaces around it.
+    pub(crate) fn text(self, cell: &[u8]) -> String {
+        self.0.decode_without_bom_handling(cell).0.trim().to_owned()
+    }
+}
+
+/// The whole of a small text file.
+pub(crate) fn read_text(path: &Path, most_bytes: u64) -> Result<String, Error> {
+    let mut bytes = Vec::new();
+    let read =
+        Source::open(path).and_then(|source| source.bytes.take(most_bytes + 1).read_to_end(&mut bytes));
+    if read.map_err(|cause| Error::reading(path, &cause))? as u64 > most_bytes {
+        return Err(Error::invalid(
+            path,
+            format!("is over the limit of {most_bytes} bytes; check that it is the right file"),
+        ));
+    }
+    Ok(Decoder::of([&bytes[..]]).0.decode_without_bom_handling(&bytes).0.into_owned())
+}

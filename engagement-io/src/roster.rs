@@ -1,0 +1,301 @@
+//! Reads a roster or a gradebook.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use engagement_core::{Date, Member, Role, Roster};
+use indexmap::IndexMap;
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+
+use crate::dates::{Clues, Reading, Spelling, Stamp};
+use crate::error::quote;
+use crate::read::{Chunk, Decoder, Header, Records, Sheet, heading};
+use crate::{Error, LogOptions, course_file};
+
+const MOST_CELLS: usize = 20_000_000;
+/// Headings of the column that names the student, best first.
+const STUDENT: [&str; 6] = ["student", "user full name", "full name", "name", "student id", "user id"];
+const STAFF_ROLES: [&str; 12] = [
+    "staff",
+    "teacher",
+    "editingteacher",
+    "tutor",
+    "instructor",
+    "lecturer",
+    "professor",
+    "manager",
+    "admin",
+    "administrator",
+    "assistant",
+    "ta",
+];
+
+/// Where a roster is and how to read it: the `[roster]` table of a course file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RosterFile {
+    /// The CSV file. Its columns are found by name: `student`, `role`, `joined`, `left`, `grade` and `at_risk`.
+    pub file: PathBuf,
+    /// The heading of the student column, if it is something else.
+    pub student: Option<String>,
+    /// The heading of the grade column, if it is something else.
+    pub grade: Option<String>,
+    /// A lower grade means at risk, where there is no `at_risk` column.
+    pub pass_mark: Option<f64>,
+    /// Text grades that mean at risk.
+    #[serde(default, deserialize_with = "course_file::texts", skip_serializing_if = "Vec::is_empty")]
+    pub fail_values: Vec<String>,
+}
+
+/// How a roster was understood.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RosterSummary {
+    /// The number of people on it.
+    pub members: usize,
+    /// Whether it is the whole class, because it has a `role`, `joined` or `left` column.
+    pub is_enrolment_list: bool,
+    /// The heading of the student column.
+    pub student_column: String,
+    /// The heading of the grade column.
+    pub grade_column: Option<String>,
+    /// The pass mark.
+    pub pass_mark: Option<f64>,
+    /// The grades that are neither numbers nor `fail_values`, and how many have each.
+    pub text_grades: BTreeMap<String, usize>,
+    /// The lines of rows that name nobody.
+    pub nameless_lines: Vec<u64>,
+}
+
+/// A small table, as text.
+struct Grid<'a> {
+    path: &'a Path,
+    header: Header,
+    lines: Vec<u64>,
+    rows: Vec<Vec<String>>,
+}
+
+impl RosterFile {
+    /// Reads the roster. Its dates are read as a log's would be under `options`.
+    ///
+    /// # Errors
+    ///
+    /// If a column is missing, a role, date or flag cannot be read, one student has two different rows, or the
+    /// pass mark is outside the range of the grades.
+    pub fn read(&self, options: &LogOptions) -> Result<(Roster, RosterSummary), Error> {
+        let student_names = self.student.as_deref().map_or(STUDENT.to_vec(), |name| vec![name]);
+        let grade_name = self.grade.as_deref().unwrap_or("grade");
+        let columns = |header: &Header| {
+            let [role, joined, left, grade, at_risk] =
+                ["role", "joined", "left", grade_name, "at_risk"].map(|name| header.find(&[name]));
+            [header.find(&student_names), role, joined, left, grade, at_risk]
+        };
+        let mut grid = Grid::read(&self.file, |header| columns(header).iter().flatten().count())?;
+        let known @ [student, role, joined, left, grade, at_risk] = columns(&grid.header);
+        let lacks = |key: &str, name: &str| {
+            grid.header.lacks(
+                name,
+                &format!("name the column with `{key} = \"…\"` under `[roster]` in the course file"),
+                &self.file,
+            )
+        };
+        let student = student.ok_or_else(|| lacks("student", student_names[0]))?;
+        if grade.is_none()
+            && (self.grade.is_some() || self.pass_mark.is_some() || !self.fail_values.is_empty())
+        {
+            return Err(lacks("grade", grade_name));
+        }
+        known.iter().flatten().try_for_each(|&column| grid.header.check_unique(column, &self.file))?;
+        let nameless_lines = grid.drop_rows_without(student);
+
+        let roles = grid.parse(role, "is no role; write `student` or `staff`", parse_role)?;
+        let flags = grid.parse(at_risk, "is not yes or no; write 1 or 0", parse_flag)?;
+        let [joined_dates, left_dates] = grid.dates([joined, left], options)?;
+        let (mut members, mut text_grades) = (Vec::new(), BTreeMap::new());
+        for (i, row) in grid.rows.iter().enumerate() {
+            let written = grade.map(|column| row[column].as_str()).filter(|text| !is_missing(text));
+            let number = written.and_then(parse_grade);
+            let fails = grade.is_some_and(|column| {
+                self.fail_values.iter().any(|value| value.trim().to_lowercase() == row[column].to_lowercase())
+            });
+            if let (Some(text), None, false) = (written, number, fails) {
+                *text_grades.entry(text.to_owned()).or_default() += 1;
+            }
+            let by_grade =
+                fails.then_some(true).or(number.zip(self.pass_mark).map(|(grade, mark)| grade < mark));
+            let is_attribute = |&(column, (name, _)): &(usize, (&String, &String))| {
+                !known.contains(&Some(column)) && !name.is_empty()
+            };
+            let attributes = grid.header.names.iter().zip(row).enumerate().filter(is_attribute);
+            members.push(Member {
+                student: row[student].clone(),
+                role: roles[i],
+                joined: joined_dates[i],
+                left: left_dates[i],
+                grade: number,
+                at_risk: if at_risk.is_some() { flags[i] } else { by_grade },
+                attributes: attributes.map(|(_, (name, value))| (name.clone(), value.clone())).collect(),
+            });
+        }
+        self.check_pass_mark(&members)?;
+
+        let is_enrolment_list = role.or(joined).or(left).is_some();
+        let roster =
+            if is_enrolment_list { Roster::enrolment_list(members) } else { Roster::gradebook(members) };
+        let roster = roster.map_err(|error| match error {
+            engagement_core::Error::RepeatedMember { rows: (first, second), .. } => {
+                Error::invalid(&self.file, format!("{error} (the other is on line {})", grid.lines[first]))
+                    .at(grid.lines[second])
+            }
+            error => Error::invalid(&self.file, error),
+        })?;
+        let summary = RosterSummary {
+            members: roster.members().len(),
+            is_enrolment_list,
+            student_column: grid.header.names[student].clone(),
+            grade_column: grade.map(|column| grid.header.names[column].clone()),
+            pass_mark: self.pass_mark,
+            text_grades,
+            nameless_lines,
+        };
+        Ok((roster, summary))
+    }
+
+    /// A pass mark of 40 with grades out of 20 would put everyone at risk.
+    fn check_pass_mark(&self, members: &[Member]) -> Result<(), Error> {
+        let grades = || members.iter().filter_map(|member| member.grade);
+        match (self.pass_mark, grades().reduce(f64::min), grades().reduce(f64::max)) {
+            (Some(mark), Some(low), Some(high)) if !(low..=high).contains(&mark) => {
+                let problem = format!(
+                    "`pass_mark` is {mark}, but the grades run from {low} to {high}; correct it, or leave it out"
+                );
+                Err(Error::invalid(&self.file, problem))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<'a> Grid<'a> {
+    fn read(path: &'a Path, score: impl Fn(&Header) -> usize) -> Result<Self, Error> {
+        let Sheet { header, mut chunks, mut first_line } = Sheet::open(path, score)?;
+        let (mut chunk, mut records, width) =
+            (Chunk::default(), Records::new(header.separator), header.names.len());
+        let (mut lines, mut cells) = (Vec::new(), Vec::<Box<[u8]>>::new());
+        while chunks.next(&mut chunk).map_err(|cause| Sheet::failure(path, &cause, first_line))?.is_some() {
+            while let Some(record) = records.next(&chunk) {
+                let refuse = |problem: &str| Err(Error::invalid(path, problem).at(first_line + record.line));
+                match record.filled() {
+                    _ if record.is_broken => {
+                        return refuse("a quote is opened and never closed; close or remove it");
+                    }
+                    0 => continue,
+                    filled if filled > width => {
+                        return refuse(
+                            "this row has more cells than the header; put quotes round any cell that holds a comma",
+                        );
+                    }
+                    _ if cells.len() > MOST_CELLS => {
+                        return refuse(
+                            "the roster has over 20 million cells, which is the limit; keep one row a student",
+                        );
+                    }
+                    _ => cells.extend((0..width).map(|column| record.cell(column).into())),
+                }
+                lines.push(first_line + record.line);
+            }
+            first_line += records.rewind();
+        }
+        let decoder = Decoder::of(cells.iter().map(|cell| &**cell));
+        let rows =
+            cells.chunks(width).map(|row| row.iter().map(|cell| decoder.text(cell)).collect()).collect();
+        Ok(Self { path, header, lines, rows })
+    }
+
+    /// Removes the rows in which this column is blank, and returns their lines.
+    fn drop_rows_without(&mut self, column: usize) -> Vec<u64> {
+        let all = std::mem::take(&mut self.lines).into_iter().zip(std::mem::take(&mut self.rows));
+        let (dropped, kept): (Vec<_>, Vec<_>) = all.partition(|(_, row)| row[column].is_empty());
+        (self.lines, self.rows) = kept.into_iter().unzip();
+        dropped.into_iter().map(|(line, _)| line).collect()
+    }
+
+    /// A column's values, or all missing if there is no such column.
+    fn parse<'g, T>(
+        &'g self,
+        column: Option<usize>,
+        problem: &str,
+        parse: impl Fn(&'g str) -> Option<T>,
+    ) -> Result<Vec<Option<T>>, Error> {
+        let value = |(row, &line): (&'g Vec<String>, &u64)| {
+            let Some(column) = column.filter(|&column| !is_missing(&row[column])) else { return Ok(None) };
+            let problem =
+                || format!("{} under {} {problem}", quote(&row[column]), quote(&self.header.names[column]));
+            parse(&row[column]).map(Some).ok_or_else(|| Error::invalid(self.path, problem()).at(line))
+        };
+        self.rows.iter().zip(&self.lines).map(value).collect()
+    }
+
+    fn dates(
+        &self,
+        columns: [Option<usize>; 2],
+        options: &LogOptions,
+    ) -> Result<[Vec<Option<Date>>; 2], Error> {
+        let zone = options.time_zone.clone().unwrap_or(TimeZone::UTC);
+        let mut found = IndexMap::new();
+        for (row, &line) in self.rows.iter().zip(&self.lines) {
+            for &column in columns.iter().flatten() {
+                if let Some(Stamp::Written(text, _)) = Stamp::parse(row[column].as_bytes(), &zone) {
+                    found.entry(text).or_insert(line);
+                }
+            }
+        }
+        let dates: Vec<_> =
+            found.into_iter().filter_map(|(text, line)| Some((text, Spelling::parse(text)?, line))).collect();
+        let (order, start) = (options.date_order, options.start);
+        let reading = Reading::settle(&Clues {
+            path: self.path,
+            dates: &dates,
+            sequence: &Vec::new,
+            is_moodle: false,
+            order,
+            start,
+        })?;
+        let date = |cell: &str| match Stamp::parse(cell.as_bytes(), &zone)? {
+            Stamp::Written(text, _) => Some(reading.midnight(Spelling::parse(text)?)?.date()),
+            Stamp::Exact(time) => Some(time.date()),
+        };
+        let [joined, left] =
+            columns.map(|column| self.parse(column, "is not a date; write it like 2024-09-30", date));
+        Ok([joined?, left?])
+    }
+}
+
+fn is_missing(cell: &str) -> bool {
+    ["", "-", "NA", "N/A", "#N/A", "NaN", "NULL"].iter().any(|word| word.eq_ignore_ascii_case(cell))
+}
+
+fn parse_role(cell: &str) -> Option<Role> {
+    let has = |roles: &[&str]| {
+        let is_role =
+            |word: String| roles.contains(&word.as_str()) || roles.contains(&word.trim_end_matches('s'));
+        cell.split(|c: char| !c.is_alphabetic()).map(heading).any(is_role)
+    };
+    if has(&STAFF_ROLES) { Some(Role::Staff) } else { has(&["student", "learner"]).then_some(Role::Student) }
+}
+
+fn parse_flag(cell: &str) -> Option<bool> {
+    match cell.to_lowercase().as_str() {
+        "true" | "yes" | "y" => Some(true),
+        "false" | "no" | "n" => Some(false),
+        _ => parse_grade(cell).filter(|number| [0.0, 1.0].contains(number)).map(|number| number == 1.0),
+    }
+}
+
+/// A number, perhaps with a decimal comma, a percent sign, or the apostrophe that keeps `-1` from being a formula.
+fn parse_grade(cell: &str) -> Option<f64> {
+    let number =
+        cell.trim_start_matches('\'').trim_end_matches('%').trim().replace(',', ".").replace('−', "-");
+    number.parse().ok().filter(|number: &f64| number.is_finite())
+}

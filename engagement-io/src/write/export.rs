@@ -1,0 +1,102 @@
+//! A course as the files that a user would have: a Moodle log, a roster and a course file.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::path::Path;
+
+use engagement_core::{Course, Date, DateTime, Factor, Log, Member, Role, Roster, Table, TableError};
+use rayon::prelude::*;
+
+use super::table::{text_cell, write_rows};
+use crate::{Error, Output, course_file, write_table};
+
+/// Writes `log.csv` as Moodle 4 would, `roster.csv` if there is a roster, and `course.toml`, into a folder of the
+/// output. `comment` heads the course file.
+///
+/// An event becomes as many rows as it has clicks. [`Fact`](engagement_core::Fact)s are not written.
+pub fn export_course(
+    output: &mut Output,
+    folder: &Path,
+    course: &Course,
+    comment: &str,
+) -> Result<(), Error> {
+    output.file(folder.join("log.csv"), |file| write_log(file, course.log()))?;
+    if let Some(roster) = course.roster() {
+        output.file(folder.join("roster.csv"), |file| {
+            write_table(file, &roster_table(roster).map_err(io::Error::other)?)
+        })?;
+    }
+    output.file(folder.join("course.toml"), |file| {
+        let keys = course_file::compose(course.settings(), "log.csv", course.roster().map(|_| "roster.csv"));
+        comment.lines().try_for_each(|line| writeln!(file, "# {line}"))?;
+        file.write_all(keys.map_err(io::Error::other)?.as_bytes())
+    })
+}
+
+fn write_log(file: &mut dyn Write, log: &Log) -> io::Result<()> {
+    let mut rows = Vec::with_capacity(log.len());
+    for (person, (_, events)) in (0_u32..).zip(log.people()) {
+        rows.extend(
+            events
+                .iter()
+                .flat_map(|(time, what, clicks)| std::iter::repeat_n((time, person, what), clicks as usize)),
+        );
+    }
+    rows.par_sort_by_key(|&(time, ..)| time);
+
+    let people: Vec<_> =
+        log.people().map(|(person, _)| (text_cell(&person.name), safe_id(person.id.as_deref()))).collect();
+    let describe = |activity: &engagement_core::Activity| {
+        let item = &log.items()[activity.item];
+        let place = item.id.as_deref().map_or("the course".into(), |id| {
+            format!("the activity with course module id '{}'", safe_id(Some(id)))
+        });
+        ([&item.name, &activity.component, &activity.action].map(|text| text_cell(text)).join(","), place)
+    };
+    let activities: Vec<_> = log.activities().iter().map(describe).collect();
+    writeln!(
+        file,
+        "\u{feff}Time,User full name,Affected user,Event context,Component,Event name,Description,Origin,IP address"
+    )?;
+    write_rows(file, rows.len(), |line, row| {
+        let (time, person, activity) = rows[rows.len() - 1 - row];
+        let (time, (name, id), (what, place)) =
+            (DateTime::from(time), &people[person as usize], &activities[activity.index()]);
+        let time = time.strftime("%-d/%m/%y, %H:%M:%S");
+        write!(
+            line,
+            "\"{time}\",{name},-,{what},The user with id '{id}' acted in {place}.,web,192.0.2.{}",
+            person % 250
+        )
+    })
+}
+
+/// Moodle's ids are numbers, and anonymised logs put `x` for them.
+fn safe_id(id: Option<&str>) -> &str {
+    id.filter(|id| id.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or("x")
+}
+
+fn roster_table(roster: &Roster) -> Result<Table, TableError> {
+    let members = roster.members();
+    let text = |cell: &dyn Fn(&Member) -> Option<String>| -> Factor {
+        members.iter().map(cell).collect::<Vec<_>>().iter().map(Option::as_deref).collect()
+    };
+    let number = |cell: fn(&Member) -> Option<f64>| -> Vec<f64> {
+        members.iter().map(|member| cell(member).unwrap_or(f64::NAN)).collect()
+    };
+    let mut table = Table::new().with("student", text(&|member| Some(member.student.clone())))?;
+    if roster.is_enrolment_list() {
+        let role = |role| if role == Role::Staff { "staff" } else { "student" }.to_owned();
+        table = table
+            .with("role", text(&|member| member.role.map(role)))?
+            .with("joined", text(&|member| member.joined.as_ref().map(Date::to_string)))?
+            .with("left", text(&|member| member.left.as_ref().map(Date::to_string)))?;
+    }
+    table = table
+        .with("grade", number(|member| member.grade))?
+        .with("at_risk", number(|member| member.at_risk.map(f64::from)))?;
+    let attributes: BTreeSet<&String> = members.iter().flat_map(|member| member.attributes.keys()).collect();
+    attributes
+        .into_iter()
+        .try_fold(table, |table, name| table.with(name, text(&|member| member.attributes.get(name).cloned())))
+}

@@ -1,0 +1,9 @@
+//! Writes tables and courses, and never leaves half a file.
+
+mod export;
+mod output;
+mod table;
+
+pub use export::export_course;
+pub use output::Output;
+pub use table::write_table;

@@ -1,0 +1,98 @@
+//! A course, with where it came from.
+
+use std::path::{Path, PathBuf};
+
+use engagement_core::{Course, Progress, View, simulate};
+use engagement_io::{CourseSource, Provenance};
+
+use crate::Error;
+
+/// One run of a course, ready for a study. Open it from files, or convert a [`Course`] into one.
+#[derive(Clone, Debug)]
+pub struct Cohort {
+    name: String,
+    course: Course,
+    files: Option<(CourseSource, Provenance)>,
+}
+
+impl Cohort {
+    /// Reads a course file or a bare log.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::load(CourseSource::open(path)?, Progress::NONE)
+    }
+
+    /// Reads a course whose settings you may have changed, and reports progress.
+    pub fn load(source: CourseSource, progress: Progress<'_>) -> Result<Self, Error> {
+        let (course, provenance) = source.load(progress)?;
+        let name = name_of(&course).unwrap_or(&provenance.log_file).to_owned();
+        Ok(Self { name, course, files: Some((source, provenance)) })
+    }
+
+    /// The name in its settings, or else that of the course in its log, or else that of the log file.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The course.
+    pub fn course(&self) -> &Course {
+        &self.course
+    }
+
+    /// How its files were understood, if it came from files.
+    pub fn provenance(&self) -> Option<&Provenance> {
+        self.files.as_ref().map(|(_, provenance)| provenance)
+    }
+
+    /// Whether it came from the simulator.
+    pub fn is_made_up(&self) -> bool {
+        self.name.starts_with(simulate::NAME)
+    }
+
+    /// The whole course, or the course as it was when `week` ended.
+    pub(crate) fn view(&self, week: Option<u32>) -> Result<View<'_>, Error> {
+        let whole = self.course.view();
+        match week {
+            None => Ok(whole),
+            Some(week) if (1..=whole.weeks()).contains(&week) => Ok(self.course.at_week(week)),
+            Some(week) => Err(Error::Week { course: self.name.clone(), week, last: whole.weeks() }),
+        }
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().flat_map(|(source, _)| source.files())
+    }
+
+    /// Gives an error about this course its file and line.
+    pub(crate) fn locate(&self, error: engagement_core::Error) -> Error {
+        match &self.files {
+            Some((source, _)) => source.locate(error).into(),
+            None => error.into(),
+        }
+    }
+}
+
+impl From<Course> for Cohort {
+    fn from(course: Course) -> Self {
+        Self { name: name_of(&course).unwrap_or("Course").to_owned(), course, files: None }
+    }
+}
+
+fn name_of(course: &Course) -> Option<&str> {
+    let mut in_log = course.log().items().iter().filter_map(|item| item.name.strip_prefix("Course: "));
+    let only = in_log.next().filter(|first| in_log.all(|other| other == *first));
+    course.settings().name.as_deref().or(only)
+}
+
+/// A folder for each of several cohorts, named after it. A single cohort needs none.
+pub(crate) fn folders<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> Vec<PathBuf> {
+    if names.len() == 1 {
+        return vec![PathBuf::new()];
+    }
+    // The number keeps them distinct, in order, and clear of the names that Windows reserves.
+    let folder = |(number, name): (usize, &str)| {
+        let name: String = name.chars().take(40).flat_map(char::to_lowercase).collect();
+        let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        words.fold(number.to_string(), |folder, word| folder + "-" + word).into()
+    };
+    (1..).zip(names).map(folder).collect()
+}

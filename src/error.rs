@@ -1,0 +1,40 @@
+//! What can go wrong in a study.
+
+use engagement_core::{Cancelled, TableError};
+
+/// Why a study failed. It displays as one message for the user.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file could not be read or written.
+    #[error(transparent)]
+    File(#[from] engagement_io::Error),
+    /// A course could not be built or measured.
+    #[error(transparent)]
+    Course(#[from] engagement_core::Error),
+    /// The week that was asked for has not begun in the log.
+    #[error("{course} has no week {week}: its log reaches week {last}; ask for a week from 1 to that")]
+    Week {
+        /// The course's name.
+        course: String,
+        /// The week that was asked for.
+        week: u32,
+        /// The last week that the log reaches.
+        last: u32,
+    },
+    /// Simulating would overwrite a file that is not from a simulation.
+    #[error("{0} exists and is not from a simulation, so it would be lost; choose an empty folder")]
+    NotSimulated(std::path::PathBuf),
+}
+
+impl From<TableError> for Error {
+    fn from(error: TableError) -> Self {
+        Self::Course(error.into())
+    }
+}
+
+impl From<Cancelled> for Error {
+    fn from(error: Cancelled) -> Self {
+        Self::Course(error.into())
+    }
+}

@@ -1,0 +1,290 @@
+//! What was assumed, what was left out, and what looks wrong, in words.
+
+use std::fmt;
+
+use engagement_core::{ChapterSource, Reason, Scaling};
+use engagement_io::Provenance;
+use serde::Serialize;
+
+use super::Scored;
+use crate::words::{self, count, count_verb, list, percent};
+
+/// How a course was understood. It displays as the lines that a command would print.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Notes {
+    /// The rows of the log, unreadable ones too.
+    pub rows: u64,
+    /// The rows that the scores rest on. With those in `omissions`, they add up to `rows`.
+    pub rows_scored: u64,
+    /// The settings that the scores depend on.
+    pub assumptions: Vec<Assumption>,
+    /// What was left out, by reason.
+    pub omissions: Vec<Omission>,
+    /// What the user should look into.
+    pub warnings: Vec<String>,
+}
+
+/// A setting that was given or inferred.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Assumption {
+    /// What it is about.
+    pub subject: &'static str,
+    /// Its value, and how it was found.
+    pub value: String,
+    /// Whether it was inferred from the log, not given.
+    pub is_inferred: bool,
+    /// The keys of the course file that set it.
+    pub keys: &'static str,
+}
+
+/// Rows of the log that no score rests on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Omission {
+    /// Why.
+    pub reason: String,
+    /// How many rows.
+    pub rows: u64,
+    /// How many people, if the reason is who they are.
+    pub people: Option<usize>,
+}
+
+impl fmt::Display for Notes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "{} read, {} scored",
+            count(self.rows, "row"),
+            engagement_report::number(self.rows_scored as f64, 0)
+        )?;
+        for Assumption { subject, value, keys, .. } in
+            self.assumptions.iter().filter(|found| found.is_inferred)
+        {
+            writeln!(f, "inferred  {subject}: {value} [{keys}]")?;
+        }
+        for Omission { reason, rows, people } in &self.omissions {
+            let people = people.map(|people| format!(" of {}", count(people, "account"))).unwrap_or_default();
+            writeln!(f, "left out  {reason}: {}{people}", count(*rows, "row"))?;
+        }
+        self.warnings.iter().try_for_each(|warning| writeln!(f, "warning   {warning}"))
+    }
+}
+
+impl Scored<'_> {
+    /// What was assumed and left out in scoring this cohort.
+    pub fn notes(&self) -> Notes {
+        let rows_scored = self.view.students().iter().map(|student| student.events.len() as u64).sum();
+        let rows = match self.cohort.provenance() {
+            Some(Provenance { log, .. }) => log.events + log.unreadable_rows,
+            None => self.cohort.course().log().len() as u64,
+        };
+        Notes {
+            rows,
+            rows_scored,
+            assumptions: self.assumptions(),
+            omissions: self.omissions(rows_scored),
+            warnings: self.warnings(),
+        }
+    }
+
+    fn assumptions(&self) -> Vec<Assumption> {
+        let (view, settings, calendar) = (&self.view, self.view.settings(), self.view.calendar());
+        let mut all = Vec::new();
+        let mut add = |subject, keys, is_inferred, value: String| {
+            all.push(Assumption { subject, value, is_inferred, keys });
+        };
+        if self.cohort.course().log().is_empty() {
+            return all;
+        }
+        if let Some(log) = self.cohort.provenance().map(|provenance| &provenance.log) {
+            if let Some((order, clue)) = log.date_order.zip(log.date_order_from) {
+                add("Dates", "date_order", !clue.contains("date_order"), format!("{order}, going by {clue}"));
+            }
+            if log.year_from_start {
+                add("Years", "start", true, "the log has none, so they follow from the start".into());
+            }
+        }
+        add("Start", "start", settings.start.is_none(), words::date(calendar.start()));
+        let end = words::date(calendar.date(7 * calendar.weeks() as i32 - 1));
+        add(
+            "Length",
+            "weeks",
+            settings.weeks.is_none(),
+            format!("{}, to {end}", count(calendar.weeks(), "week")),
+        );
+        let breaks = match (&self.breaks[..], &settings.breaks) {
+            ([], _) => "none".into(),
+            (weeks, Some(_)) => words::weeks(weeks),
+            (weeks, None) => {
+                format!("{}, with under half the usual number of active students", words::weeks(weeks))
+            }
+        };
+        add("Breaks", "breaks", settings.breaks.is_none(), breaks);
+
+        let staff = view
+            .left_out()
+            .iter()
+            .filter(|person| matches!(person.reason, Reason::NamedStaff | Reason::InferredStaff));
+        // They are in the order of their reasons, so any who were inferred come last.
+        let is_inferred =
+            staff.clone().next_back().is_none_or(|person| person.reason == Reason::InferredStaff);
+        let value = match list(staff.map(|person| &person.name)) {
+            names if !names.is_empty() => names,
+            _ if view.knows_events() => "nobody did anything that only staff can".into(),
+            _ => "the log's event names do not show roles, so nobody was removed as staff".into(),
+        };
+        add("Staff", "staff, students", is_inferred, value);
+
+        let gap = match self.metrics.sessionizer.minutes() {
+            None => "one for each active day, as the log has no times of day".into(),
+            Some(minutes) => {
+                let others = settings
+                    .session_gaps
+                    .iter()
+                    .map(|(component, minutes)| format!(", or {minutes} after {component}"));
+                format!("a gap of over {minutes} minutes starts a new one{}", others.collect::<String>())
+            }
+        };
+        add("Study sessions", "session_gap_minutes", !self.is_gap_given, gap);
+
+        let chapters = &self.metrics.chapters;
+        let (is_inferred, how) = match chapters.source() {
+            ChapterSource::Pattern(pattern) => (false, format!("by the pattern {pattern}")),
+            ChapterSource::Series(words) => (
+                true,
+                format!(
+                    "by the number after {} in titles",
+                    list(words.iter().map(|word| format!("“{word}”")))
+                ),
+            ),
+            ChapterSource::FirstOpened => {
+                (true, "by the week in which students first opened each item".into())
+            }
+            _ => (false, "as listed".into()),
+        };
+        let (found, covered) = (chapters.numbers().len(), percent(chapters.coverage()));
+        add(
+            "Chapters",
+            "[chapters]",
+            is_inferred,
+            format!("{found}, {how}, with {covered} of the clicks on course material"),
+        );
+        if settings.scaling == Scaling::Robust {
+            add("Scaling", "[chapters] scaling", false, "capped at the 5th and 95th percentiles".into());
+        }
+        if !self.resources.names().is_empty() {
+            add("Resources", "[resources]", settings.resources.is_empty(), list(self.resources.names()));
+        }
+        all
+    }
+
+    fn omissions(&self, rows_scored: u64) -> Vec<Omission> {
+        let of_rows = |reason: &str, rows: u64| Omission { reason: reason.into(), rows, people: None };
+        let mut all = Vec::new();
+        if let Some(Provenance { log, .. }) = self.cohort.provenance() {
+            all.push(of_rows("Unreadable", log.unreadable_rows));
+            all.extend(log.skipped.iter().map(|(&skip, &rows)| of_rows(&skip.to_string(), rows)));
+        }
+        let mut in_view = rows_scored + self.view.events_outside() as u64;
+        for people in self.view.left_out().chunk_by(|a, b| a.reason == b.reason) {
+            let rows = people.iter().map(|person| person.events as u64).sum();
+            in_view += rows;
+            all.push(Omission { reason: people[0].reason.to_string(), rows, people: Some(people.len()) });
+        }
+        let before = self
+            .view
+            .settings()
+            .count_from
+            .map(|date| format!(" or before {}", words::date(date)))
+            .unwrap_or_default();
+        all.push(of_rows(
+            &format!("After week {}{before}", self.view.calendar().weeks()),
+            self.view.events_outside() as u64,
+        ));
+        let later = self.cohort.course().log().len() as u64 - in_view;
+        all.extend(self.week.map(|week| of_rows(&format!("Later than week {week}"), later)));
+        all.retain(|omission| omission.rows > 0 || omission.people.is_some());
+        all
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let (view, metrics, mut all) = (&self.view, &self.metrics, Vec::new());
+        if let Some(Provenance { log_file, log, roster, .. }) = self.cohort.provenance() {
+            if let Some(first) = log.unreadable.first() {
+                let (rows, lines) = (
+                    count(log.unreadable_rows, "row"),
+                    list(log.unreadable.iter().take(5).map(|row| row.line)),
+                );
+                let which = match log.unreadable_rows {
+                    1 => String::new(),
+                    2..=5 => format!(" (lines {lines})"),
+                    _ => format!(" (lines {lines}, among others)"),
+                };
+                all.push(format!(
+                    "{rows} of {log_file} could not be read{which}. On line {}, {}.",
+                    first.line, first.cause
+                ));
+            }
+            if let Some(roster) = roster.as_ref().filter(|roster| !roster.text_grades.is_empty()) {
+                let grades = list(
+                    roster.text_grades.iter().map(|(grade, students)| format!("“{grade}” ({students})")),
+                );
+                all.push(format!("These grades are not numbers, and count as missing: {grades}. List any that mean failure in `fail_values`."));
+            }
+            if let Some(roster) = roster.as_ref().filter(|roster| !roster.nameless_lines.is_empty()) {
+                all.push(format!("The roster names nobody on line {}.", list(&roster.nameless_lines)));
+            }
+        }
+        let unmatched = view
+            .unmatched()
+            .iter()
+            .chain(metrics.chapters.unmatched())
+            .chain(metrics.sessionizer.unmatched());
+        all.extend(unmatched.map(ToString::to_string));
+        if !view.ambiguous().is_empty() {
+            let names = list(view.ambiguous().iter().map(|name| format!("“{name}”")));
+            all.push(format!("Several people in the log are called {names}, so they have no roster data. Write each as “Name (id)” on the roster."));
+        }
+        let unlisted: Vec<_> = view
+            .students()
+            .iter()
+            .filter(|student| view.has_roster() && student.attributes.is_none())
+            .collect();
+        if !unlisted.is_empty() {
+            let names = list(unlisted.iter().map(|student| &student.name));
+            all.push(format!(
+                "{} in the log but not on the roster: {names}.",
+                count_verb(unlisted.len(), "student", "is", "are")
+            ));
+        }
+        let has_clicks = view.students().iter().any(|student| !student.events.is_empty());
+        if has_clicks && metrics.chapters.numbers().is_empty() {
+            all.push("No item that students opened has a chapter, so every engagement score is 0. Check the log's item column and `[chapters]`.".into());
+        }
+        let is_unused = |&(resource, _): &(usize, &String)| {
+            self.weekly.iter().flat_map(|counts| counts.periods()).all(|week| week.by_resource[resource] == 0)
+        };
+        for (_, name) in self.resources.names().iter().enumerate().filter(is_unused).filter(|_| has_clicks) {
+            all.push(format!(
+                "No click counts as the resource “{name}”. Check its pattern, in which letter case matters."
+            ));
+        }
+        if let Some(since) = view.after_earlier_runs() {
+            let repeaters: Vec<_> = view
+                .students()
+                .iter()
+                .filter(|student| student.events.first().is_some_and(|time| time.date() < since))
+                .collect();
+            if !repeaters.is_empty() {
+                let (who, names) = (
+                    count_verb(repeaters.len(), "student", "was", "were"),
+                    list(repeaters.iter().map(|student| &student.name)),
+                );
+                all.push(format!("{who} active in an earlier run too, and those clicks count: {names}. Set `count_from = {since}` to leave them out."));
+            }
+        }
+        all
+    }
+}

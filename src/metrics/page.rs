@@ -1,0 +1,372 @@
+//! The report as a page.
+
+use engagement_report::{
+    Bars, Cell, Chart, DataTable, Heading, HeatMap, Intervals, Lines, Page, Scatter, Section, Tone, number,
+};
+use engagement_stats::{Correlation, quantile};
+
+use super::{CohortReport, Measure, Report, SILENT_DAYS, Status, StudentReport, Week};
+use crate::words::{self, count, list};
+
+impl Report {
+    /// The page. Its charts are also available one by one, as SVG, through [`Page::charts`].
+    pub fn page(&self) -> Page {
+        let mut page = Page::new(list(self.cohorts.iter().map(|cohort| &cohort.name)));
+        if self.cohorts.iter().any(|cohort| cohort.is_made_up) {
+            page = page.notice("This course is made up. It shows what the report looks like, and says nothing about real students.");
+        }
+        page = match &self.cohorts[..] {
+            [only] => headline(page, only),
+            several => page
+                .subtitle(format!("Student engagement in {}", count(several.len(), "cohort")))
+                .section(comparison(several)),
+        };
+        for cohort in &self.cohorts {
+            let suffix = if self.cohorts.len() == 1 { String::new() } else { format!(": {}", cohort.name) };
+            page = Sections { cohort, suffix }.all().into_iter().fold(page, Page::section);
+        }
+        page.footer(
+            "Clicks show use of the course site, not learning or effort: a student may work from downloads, books or a friend's screen. \
+             Take a low score as a reason to ask how someone is, never as a verdict. This page names students, so share it with care.",
+        )
+    }
+}
+
+fn headline(page: Page, cohort: &CohortReport) -> Page {
+    let span = cohort
+        .last_day
+        .map(|last| format!(", {} to {}", words::date(cohort.start), words::date(last)))
+        .unwrap_or_default();
+    let as_of =
+        cohort.as_of_week.map(|week| format!(", as it stood at the end of week {week}")).unwrap_or_default();
+    let with = |status| number(cohort.with_status(status).len() as f64, 0);
+    let page = page
+        .subtitle(format!("Student engagement{span}{as_of}"))
+        .figure(
+            number(cohort.students.len() as f64, 0),
+            if cohort.students.len() == 1 { "student" } else { "students" },
+        )
+        .figure(number(cohort.clicks() as f64, 0), if cohort.clicks() == 1 { "click" } else { "clicks" })
+        .figure(with(Status::Silent), "gone silent");
+    if cohort.sees_silent_students { page.figure(with(Status::NeverClicked), "never clicked") } else { page }
+}
+
+fn headings<const N: usize>(names: [&str; N]) -> DataTable {
+    DataTable::new(names.map(Heading::new).into())
+}
+
+fn comparison(cohorts: &[CohortReport]) -> Section {
+    let row = |table: DataTable, cohort: &CohortReport| {
+        let median = |measure: Measure| cohort.median(|scores| measure.of(scores));
+        table.row(vec![
+            Cell::text(&cohort.name),
+            Cell::number(cohort.students.len() as f64, 0),
+            Cell::bar(median(Measure::Idf), cohort.highest_idf, 1),
+            Cell::number(median(Measure::Clicks), 0),
+            Cell::number(median(Measure::ActiveDays), 0),
+            Cell::number(cohort.with_status(Status::Silent).len() as f64, 0),
+        ])
+    };
+    let table = headings([
+        "Cohort",
+        "Students",
+        "Median engagement",
+        "Median clicks",
+        "Median active days",
+        "Gone silent",
+    ]);
+    let series = |lines: Lines, cohort: &CohortReport| {
+        let share = |week: &Week| {
+            (week.week.into(), 100.0 * week.active_students as f64 / cohort.students.len() as f64)
+        };
+        lines.series(&cohort.name, cohort.weeks.iter().map(share).collect())
+    };
+    Section::new("The cohorts side by side")
+        .text("All are scored on one scale, chapter by chapter, so they should be runs of the same course.")
+        .table(cohorts.iter().fold(table, row))
+        .chart(
+            cohorts
+                .iter()
+                .fold(Lines::new("Students active each week"), series)
+                .axes("Week", "% of the cohort"),
+        )
+}
+
+/// The sections of one cohort.
+struct Sections<'a> {
+    cohort: &'a CohortReport,
+    /// What follows each heading, to tell several cohorts apart.
+    suffix: String,
+}
+
+impl Sections<'_> {
+    fn all(&self) -> Vec<Section> {
+        let mut sections = vec![self.section("Findings").findings(self.cohort.findings.clone())];
+        sections.extend((!self.cohort.students.is_empty()).then(|| self.students()));
+        if self.cohort.clicks() > 0 {
+            sections.extend([self.weeks(), self.chapters(), self.rhythm(), self.grades()]);
+        }
+        sections.push(self.quality());
+        sections
+    }
+
+    fn section(&self, heading: &str) -> Section {
+        Section::new(format!("{heading}{}", self.suffix))
+    }
+
+    fn students(&self) -> Section {
+        let cohort = self.cohort;
+        let has_grades = cohort.students.iter().any(|student| student.grade.is_some());
+        let mut columns = vec![
+            Heading::new("Student"),
+            Heading::new("Status").help(format!("Silent means no click for {SILENT_DAYS} days or more, not counting breaks.")),
+            Heading::new("Engagement").help(format!(
+                "The IDF score, out of {}. Each chapter gives up to a point for each of: opening it early (immediacy), using many of its \
+                 activities (diversity) and coming back to it (frequency), compared with classmates.",
+                number(cohort.highest_idf, 0)
+            )),
+            Heading::new("By week").help("Clicks in each week, on the same scale for everyone."),
+            Heading::new("Clicks"),
+            Heading::new("Active days"),
+            Heading::new("Chapters").help("The chapters in which they opened anything."),
+            Heading::new("Last seen"),
+        ];
+        columns.extend(has_grades.then(|| Heading::new("Grade")));
+        let weekly = |student: &StudentReport| {
+            student.weekly_clicks.iter().map(|&clicks| clicks as f64).collect::<Vec<_>>()
+        };
+        let tall = quantile(cohort.students.iter().flat_map(weekly).filter(|&clicks| clicks > 0.0), 0.95)
+            .unwrap_or(1.0);
+        let row = |table: DataTable, student: &StudentReport| {
+            let scores = &student.scores;
+            let mut cells = vec![
+                Cell::text(&scores.student),
+                status(student),
+                Cell::bar(scores.idf, cohort.highest_idf, 1),
+                Cell::spark(weekly(student), tall),
+                Cell::number(scores.events as f64, 0),
+                Cell::number(scores.active_days as f64, 0),
+                Cell::number(scores.chapters_opened as f64, 0),
+                scores.last_seen.map_or(Cell::sorted("never", 0.0), |time| {
+                    Cell::sorted(words::date(time.date()), time.seconds() as f64)
+                }),
+            ];
+            let decimals = usize::from(student.grade.is_some_and(|grade| grade.fract() != 0.0));
+            cells.extend(has_grades.then(|| Cell::number(student.grade.unwrap_or(f64::NAN), decimals)));
+            table.row(cells)
+        };
+        self.section("Students")
+            .text("The least engaged come first. Choose a heading to sort by it, or search for a name or a status such as “silent”.")
+            .table(cohort.students.iter().fold(DataTable::new(columns).interactive(), row))
+    }
+
+    fn weeks(&self) -> Section {
+        let weeks = &self.cohort.weeks;
+        let bars = |title: &str, unit: &str, value: fn(&Week) -> f64| {
+            let breaks = weeks.iter().enumerate().filter(|(_, week)| week.is_break).map(|(i, _)| i).collect();
+            let first = weeks.first().map_or(1, |week| week.week);
+            Bars::new(title, weeks.iter().map(value).collect())
+                .x(first.into(), 1.0)
+                .axes("Week", unit)
+                .muted(breaks, "Break")
+        };
+        let mut section = self
+            .section("Week by week")
+            .chart(bars("Students who clicked each week", "Students", |week| week.active_students as f64))
+            .chart(bars("Clicks each week", "Clicks", |week| week.clicks as f64));
+        if weeks.first().is_some_and(|week| week.week == 0) {
+            section = section.note("Week 0 is everything before the course began.");
+        }
+        if let Some(week) = weeks.last().filter(|week| !week.is_finished) {
+            section = section
+                .note(format!("The log ends partway through week {}, so its bars may be short.", week.week));
+        }
+        section
+    }
+
+    /// A map with a row for each student, the most engaged at the top.
+    fn heat_map(&self, title: &str, columns: Vec<String>, row: fn(&StudentReport) -> &Vec<f64>) -> HeatMap {
+        let students = || self.cohort.students.iter().rev();
+        let names = students().map(|student| student.scores.student.clone()).collect();
+        HeatMap::new(title, names, columns, students().flat_map(row).copied().collect())
+    }
+
+    fn chapters(&self) -> Section {
+        let columns = self.cohort.chapters.iter().map(u32::to_string).collect();
+        let map = self.heat_map("Engagement with each chapter", columns, |student| &student.by_chapter);
+        self.section("Chapters")
+            .text("Each row is a student, and darker is more engaged. A pale column is a chapter that few took up; a row that fades is a student who drifted away.")
+            .chart(map.axes("Chapter", "Students, most engaged at the top").legend("Score, 0 to 3"))
+    }
+
+    fn rhythm(&self) -> Section {
+        let section = self.section("Study habits");
+        let Some(minutes) = self.cohort.session_gap_minutes else {
+            return section.text("This log has dates but no times of day, so the order of clicks and the gaps between them are unknown. Entropy needs both.");
+        };
+        let days = self.cohort.students.first().map_or(0, |student| student.daily_entropy.len());
+        let dates = std::iter::successors(Some(self.cohort.start), |date| date.tomorrow().ok());
+        let map = self.heat_map(
+            "Variety of each day's study",
+            dates.take(days).map(|date| date.strftime("%-d %b").to_string()).collect(),
+            |student| &student.daily_entropy,
+        );
+        let gaps = Bars::new(
+            "Gaps between one click and the next",
+            self.cohort.gaps_by_minute.iter().map(|&gaps| gaps as f64).collect(),
+        );
+        section
+            .text(
+                "Variety (entropy) is 0 on a day with no study or just one kind of step, and grows as a student moves between more items in more ways. \
+                 Dark columns are days that drew in the whole class, such as labs and deadlines.",
+            )
+            .chart(map.axes("Day", "Students, most engaged at the top").legend("Entropy, bits"))
+            .text(format!("Most clicks follow the last within minutes. After a gap of over {minutes} minutes, we take it that the student has stopped and come back: a new study session."))
+            .chart(gaps.x(0.5, 1.0).log_y().axes("Minutes", "Gaps").marker(minutes, format!("New session after {minutes} min")))
+    }
+
+    fn grades(&self) -> Section {
+        let (cohort, section) = (self.cohort, self.section("Grades"));
+        if cohort.agreements.is_empty() {
+            return section.text(match cohort.as_of_week {
+                Some(week) => format!("Final grades were not known in week {week}, so they are not shown."),
+                None => {
+                    "To see how each measure relates to grades, give a roster with a numeric grade column."
+                        .into()
+                }
+            });
+        }
+        let mut intervals = Intervals::new("How closely each measure follows the grade")
+            .axis("Rank correlation (Spearman), with its 95% interval")
+            .range(0.0, 1.0);
+        let mut scatters = Vec::<Chart>::new();
+        let pass_mark =
+            cohort.provenance.as_ref().and_then(|provenance| provenance.roster.as_ref()?.pass_mark);
+        for agreement in &cohort.agreements {
+            let (measure, Correlation { rho, n, interval }) = (agreement.measure, agreement.correlation);
+            intervals = intervals.row(measure.label(), rho, interval, format!("n = {}", number(n as f64, 0)));
+            let points = cohort
+                .students
+                .iter()
+                .filter_map(|student| Some((measure.of(&student.scores), student.grade?)))
+                .collect();
+            let scatter = Scatter::new(format!("{}: {}", measure.label(), number(rho, 2)), points)
+                .axes(measure.label(), "Grade");
+            scatters.push(
+                pass_mark.into_iter().fold(scatter, |scatter, mark| scatter.guide(mark, "Pass")).into(),
+            );
+        }
+        let by_week = |found: fn(&Week) -> Option<Correlation>| {
+            cohort
+                .weeks
+                .iter()
+                .filter(|week| week.week > 0)
+                .map(|week| (week.week.into(), found(week).map_or(f64::NAN, |found| found.rho)))
+                .collect()
+        };
+        let lines = Lines::new("How early the link shows")
+            .series("Engagement (IDF) so far", by_week(|week| week.idf_with_grade))
+            .series("Clicks so far", by_week(|week| week.clicks_with_grade));
+        section
+            .text(
+                "A rank correlation of 1 would mean that a measure orders the students exactly as their grades do, 0 that it tells nothing, and −1 that it \
+                 orders them in reverse. Where intervals overlap widely, do not take one measure to be the better. A link does not show that clicking causes grades.",
+            )
+            .chart(intervals)
+            .charts(scatters)
+            .note("Unevenness is how much a student's daily variety swings: it is high for those who study in rare bursts.")
+            .chart(lines.axes("End of week", "Correlation with the final grade"))
+            .note("Each week's scores use only what had happened by then.")
+    }
+
+    fn quality(&self) -> Section {
+        let (cohort, notes) = (self.cohort, &self.cohort.notes);
+        let mut section = self.section("Data quality");
+        if !notes.warnings.is_empty() {
+            section = section
+                .subheading("Points to check")
+                .list(notes.warnings.iter().map(|warning| warning.replace('`', "")).collect());
+        }
+
+        let row = |what: &str, rows: u64, people: Option<usize>| {
+            vec![
+                Cell::text(what),
+                Cell::number(rows as f64, 0),
+                Cell::number(people.map_or(f64::NAN, |people| people as f64), 0),
+            ]
+        };
+        let scored = headings(["Rows", "Number", "People"]).row(row(
+            "Scored",
+            notes.rows_scored,
+            Some(cohort.students.len()),
+        ));
+        let rows = notes.omissions.iter().fold(scored, |table, omission| {
+            table.row(row(&format!("Left out. {}", omission.reason), omission.rows, omission.people))
+        });
+        let file = cohort
+            .provenance
+            .as_ref()
+            .map(|provenance| format!(" from {}", provenance.log_file))
+            .unwrap_or_default();
+        section = section.subheading("Where every row went").table(rows.row(row(
+            &format!("All rows read{file}"),
+            notes.rows,
+            None,
+        )));
+        if !cohort.left_out.is_empty() {
+            let people =
+                cohort.left_out.iter().fold(headings(["Name", "Reason", "Rows"]), |table, person| {
+                    table.row(vec![
+                        Cell::text(&person.name),
+                        Cell::text(person.reason.to_string()),
+                        Cell::number(person.events as f64, 0),
+                    ])
+                });
+            section =
+                section.details(format!("The {} left out", count(cohort.left_out.len(), "account")), people);
+        }
+        if let Some(log) =
+            cohort.provenance.as_ref().map(|provenance| &provenance.log).filter(|log| log.unreadable_rows > 0)
+        {
+            let lines = log.unreadable.iter().fold(headings(["Line", "Cause"]), |table, row| {
+                table.row(vec![Cell::text(row.line.to_string()), Cell::text(&row.cause)])
+            });
+            let first = if log.unreadable.len() as u64 == log.unreadable_rows { "" } else { "first " };
+            section = section
+                .details(format!("The {first}{}", count(log.unreadable.len(), "unreadable row")), lines);
+        }
+
+        let settings = notes.assumptions.iter().fold(
+            headings(["Setting", "Value", "Source", "Key in the course file"]),
+            |table, found| {
+                let source = if found.is_inferred {
+                    Cell::badge("Inferred", Tone::Neutral)
+                } else {
+                    Cell::text("Given")
+                };
+                table.row(vec![
+                    Cell::text(found.subject),
+                    Cell::text(&found.value),
+                    source,
+                    Cell::text(found.keys),
+                ])
+            },
+        );
+        if notes.assumptions.is_empty() {
+            section
+        } else {
+            section.subheading("What the scores assume").table(settings)
+        }
+    }
+}
+
+fn status(student: &StudentReport) -> Cell {
+    let (status, tone) = match student.status {
+        Status::Active => (None, Tone::Neutral),
+        Status::Silent => (student.silent_days.map(|days| format!("Silent {days} days")), Tone::Warning),
+        Status::NeverClicked => (Some("Never clicked".into()), Tone::Warning),
+        Status::Left => (Some("Left".into()), Tone::Neutral),
+    };
+    let unlisted = (student.on_roster == Some(false)).then(|| "Not on roster".into());
+    Cell::badge(status.into_iter().chain(unlisted).collect::<Vec<_>>().join(" · "), tone)
+}
