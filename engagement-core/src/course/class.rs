@@ -108,7 +108,10 @@ impl<'a> Class<'a> {
         roster: Option<&'a Roster>,
         settings: &Settings,
     ) -> Self {
-        let (mut people, mut accounts) = (Vec::new(), Vec::new());
+        let (mut people, mut accounts) = (
+            Vec::new(),
+            Vec::with_capacity(evidence.len() + roster.map_or(0, |roster| roster.members().len())),
+        );
         for (index, (person, events)) in log.people().enumerate() {
             let events = events.split_at_second(second).0;
             let facts = &person.facts[..person.facts.partition_point(|(time, _)| time.seconds() < second)];
@@ -145,12 +148,10 @@ impl<'a> Class<'a> {
         // Exact spellings go first, so that a loose match never takes somebody else's account.
         let mut members: Vec<_> =
             members.iter().map(|member| (member, directory.find(&member.student))).collect();
-        members.sort_by_key(
-            |(member, found)| !matches!(found, [only] if self.accounts[*only].label == member.student),
-        );
-        for (member, found) in members {
-            let mut free: Vec<usize> =
-                found.iter().copied().filter(|&i| self.accounts[i].member.is_none()).collect();
+        let is_exact = |member: &Member, found: &[usize]| matches!(found, [only] if self.accounts[*only].label == member.student);
+        members.sort_by_key(|(member, found)| !is_exact(member, found));
+        for (member, mut free) in members {
+            free.retain(|&i| self.accounts[i].member.is_none());
             if free.len() > 1 {
                 let is_staff = member.role == Some(Role::Staff);
                 let fitting: Vec<usize> = free
@@ -180,7 +181,7 @@ impl<'a> Class<'a> {
     /// Gives `role` to the people whom the setting `key` names.
     fn name(&mut self, role: Role, key: &'static str, names: &[String], directory: &Directory<'_>) {
         for name in names {
-            let mut found = directory.find(name).to_vec();
+            let mut found = directory.find(name);
             if found.is_empty() {
                 found.extend(self.accounts.iter().position(|account| account.label == *name));
             }

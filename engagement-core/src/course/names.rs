@@ -2,9 +2,10 @@
 
 use std::cell::OnceCell;
 use std::fmt;
+use std::ops::Range;
 
 use engagement_stats::nearest;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use serde::Serialize;
 
 use crate::Person;
@@ -36,42 +37,59 @@ impl fmt::Display for Unmatched {
 
 /// Text with the differences of case and spacing taken out.
 pub(crate) fn fold(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    let mut folded = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        folded.push_str(if folded.is_empty() { "" } else { " " });
+        folded.push_str(word);
+    }
+    folded.to_lowercase()
 }
 
 /// People by name and id. A person is known by their position in the list given to [`Directory::new`].
 pub(super) struct Directory<'a> {
     people: Vec<&'a Person>,
-    by_name: HashMap<&'a str, Vec<usize>>,
-    /// Ids, `Name (id)` and names, folded. Most rosters never need it.
-    by_alias: OnceCell<HashMap<String, Vec<usize>>>,
+    by_name: HashMap<&'a str, Range<usize>>,
+    /// These two are made only for a name that is not in the log as it is spelt.
+    by_id: OnceCell<HashMap<&'a str, usize>>,
+    by_folded_name: OnceCell<Vec<(String, usize)>>,
 }
 
 impl<'a> Directory<'a> {
+    /// `people` must be in the order of their names.
     pub(super) fn new(people: Vec<&'a Person>) -> Self {
-        let mut by_name = HashMap::<&str, Vec<usize>>::default();
+        let mut by_name = HashMap::with_capacity(people.len());
         for (i, person) in people.iter().enumerate() {
-            by_name.entry(&person.name).or_default().push(i);
+            by_name.entry(person.name.as_str()).or_insert(i..i).end = i + 1;
         }
-        Self { people, by_name, by_alias: OnceCell::new() }
+        Self { people, by_name, by_id: OnceCell::new(), by_folded_name: OnceCell::new() }
     }
 
-    /// Everyone whom `typed` may mean.
-    pub(super) fn find(&self, typed: &str) -> &[usize] {
-        let alias = || self.by_alias.get_or_init(|| self.aliases()).get(&fold(typed));
-        self.by_name.get(typed).or_else(alias).map_or(&[], Vec::as_slice)
-    }
-
-    fn aliases(&self) -> HashMap<String, Vec<usize>> {
-        let mut aliases = HashMap::<String, Vec<usize>>::default();
-        for (i, Person { name, id, .. }) in self.people.iter().enumerate() {
-            let by_id =
-                id.iter().filter(|id| *id != name).flat_map(|id| [id.clone(), format!("{name} ({id})")]);
-            for alias in by_id.chain([name.clone()]) {
-                aliases.entry(fold(&alias)).or_default().push(i);
-            }
+    /// Everyone whom `typed` may mean: as a name, an id, `Name (id)`, or a name in another case or spacing.
+    pub(super) fn find(&self, typed: &str) -> Vec<usize> {
+        if let Some(namesakes) = self.by_name.get(typed) {
+            return namesakes.clone().collect();
         }
-        aliases
+        let with_id = |id: &str| {
+            let ids = || {
+                (0..).zip(&self.people).filter_map(|(i, person)| Some((person.id.as_deref()?, i))).collect()
+            };
+            self.by_id.get_or_init(ids).get(id.trim()).copied()
+        };
+        let labelled = || {
+            let (name, id) = typed.trim().strip_suffix(')')?.rsplit_once('(')?;
+            with_id(id).filter(|&i| fold(&self.people[i].name) == fold(name))
+        };
+        if let Some(person) = with_id(typed).or_else(labelled) {
+            return vec![person];
+        }
+        let names = self.by_folded_name.get_or_init(|| {
+            let mut names: Vec<_> = self.people.iter().map(|person| fold(&person.name)).zip(0..).collect();
+            names.sort_unstable();
+            names
+        });
+        let typed = fold(typed);
+        let from = &names[names.partition_point(|(name, _)| *name < typed)..];
+        from.iter().take_while(|(name, _)| *name == typed).map(|&(_, person)| person).collect()
     }
 
     /// The name, with the id if someone else shares it.

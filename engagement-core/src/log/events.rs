@@ -76,7 +76,13 @@ impl<'a> Events<'a> {
 
     /// The events before `second`, and the rest.
     pub(crate) fn split_at_second(self, second: i64) -> (Self, Self) {
-        let cut = self.times.partition_point(|time| time.seconds() < second);
+        let is_before = |time: &Time| time.seconds() < second;
+        // The cut is usually at an end, and a search would miss the cache at every step.
+        let cut = match self.times {
+            [.., last] if is_before(last) => self.len(),
+            [first, ..] if !is_before(first) => 0,
+            times => times.partition_point(is_before),
+        };
         (self.slice(0..cut), self.slice(cut..self.len()))
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use engagement_stats::quantile;
 use foldhash::HashMap;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{ChapterStudy, Scaling, Settings, Study};
@@ -102,7 +103,7 @@ impl IdfScale {
             });
             (chapter, ChapterScale { weight: weight.map_or(1.0, |&(_, weight)| weight), parts })
         };
-        Self { chapters: openers.into_iter().map(fit).collect() }
+        Self { chapters: openers.into_par_iter().map(fit).collect() }
     }
 
     /// The scaled parts of one chapter that a student opened. A chapter that they did not open scores 0.

@@ -16,10 +16,11 @@ pub use running::running_idf;
 pub use sessions::{ChapterSession, Gaps, Sessionizer};
 pub use study::{ChapterStudy, Study};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::error::require;
-use crate::{Error, Time, View};
+use crate::{Error, Student, Time, View};
 
 /// One student's headline numbers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -82,19 +83,20 @@ impl Metrics {
         for (metrics, view) in all.iter_mut().zip(cohorts) {
             let days = view.days();
             let entropies = Entropy::map(view, |entropy| (entropy.overall, entropy.cov(days)));
-            let active_days = view.measure(|| (), |(), events| events.active_days());
-            let scores = |(i, (student, study)): (usize, (&crate::Student, &Study))| Scores {
+
+            let scores = |(i, (student, study)): (usize, (&Student, &Study))| Scores {
                 student: student.name.clone(),
                 events: student.events.clicks(),
                 sessions: study.sessions,
                 idf: metrics.scale.score(study),
                 entropy: entropies.as_ref().map(|entropies| entropies[i].0),
                 entropy_cov: entropies.as_ref().and_then(|entropies| entropies[i].1),
-                active_days: active_days[i],
+                active_days: student.events.active_days(),
                 last_seen: student.events.last(),
                 chapters_opened: study.chapters.len(),
             };
-            metrics.students = view.students().iter().zip(&metrics.studies).enumerate().map(scores).collect();
+            metrics.students =
+                view.students().par_iter().zip(&metrics.studies).enumerate().map(scores).collect();
         }
         Ok(all)
     }

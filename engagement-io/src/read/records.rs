@@ -7,8 +7,9 @@
 use std::ops::RangeInclusive;
 
 use csv_core::ReadRecordResult;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
 use memchr::{memchr2, memmem};
-use wide::u8x16;
 
 use super::{Chunk, count_lines, is_line_end};
 
@@ -63,6 +64,8 @@ impl<'a> Record<'a> {
 
 /// Reads the records of one chunk after another.
 pub(crate) struct Records {
+    /// The best vector instructions that this processor has.
+    level: Level,
     separator: u8,
     at: usize,
     line: u64,
@@ -75,7 +78,15 @@ pub(crate) struct Records {
 impl Records {
     pub(crate) fn new(separator: u8) -> Self {
         let careful = csv_core::ReaderBuilder::new().delimiter(separator).build();
-        Self { separator, at: 0, line: 0, starts: Vec::new(), careful, rewritten: Vec::new() }
+        Self {
+            level: Level::new(),
+            separator,
+            at: 0,
+            line: 0,
+            starts: Vec::new(),
+            careful,
+            rewritten: Vec::new(),
+        }
     }
 
     /// Gets ready for another chunk, and returns the number of line ends in the last.
@@ -97,7 +108,7 @@ impl Records {
             self.at += 1;
         }
         let (rest, line) = (&chunk.padded()[self.at..], self.line);
-        if let Some(len) = self.split_plain(rest) {
+        if let Some(len) = dispatch!(self.level, simd => self.split_plain(simd, rest)) {
             self.at += len;
             return Some(Record { bytes: rest, starts: &self.starts, line, is_broken: false });
         }
@@ -106,14 +117,17 @@ impl Records {
     }
 
     /// Finds the cells and the length of a one-line record in which quotes only surround whole cells.
-    #[inline]
-    fn split_plain(&mut self, padded: &[u8]) -> Option<usize> {
+    #[inline(always)]
+    fn split_plain<S: Simd>(&mut self, simd: S, padded: &[u8]) -> Option<usize> {
         self.starts.clear();
         self.starts.push(0);
         // Each bit of a mask stands for a byte. These three carry over from one block to the next.
         let (mut was_quoted, mut was_separator, mut was_closing) = (0, 1, 0);
         for (block, offset) in padded.as_chunks::<BLOCK>().0.iter().zip((0..).step_by(BLOCK)) {
-            let [quotes, separators, line_ends] = classify(block, self.separator);
+            let block = u8x64::from_slice(simd, block);
+            let quotes = block.simd_eq(b'"').to_bitmask();
+            let separators = block.simd_eq(self.separator).to_bitmask();
+            let line_ends = (block.simd_eq(b'\n') | block.simd_eq(b'\r')).to_bitmask();
             // The bits up to and with the first line end.
             let in_line = line_ends ^ line_ends.wrapping_sub(1);
             let quoted = running_parity(quotes) ^ was_quoted;
@@ -190,19 +204,6 @@ impl Records {
         self.line += count_lines(raw);
         true
     }
-}
-
-/// Masks of the quotes, the separators and the line ends.
-#[inline]
-fn classify(block: &[u8; BLOCK], separator: u8) -> [u64; 3] {
-    let mut masks = [0; 3];
-    for (i, bytes) in block.as_chunks::<16>().0.iter().enumerate() {
-        let is = |byte: u8| u8x16::from_array(*bytes).simd_eq(u8x16::splat(byte));
-        for (mask, found) in masks.iter_mut().zip([is(b'"'), is(separator), is(b'\n') | is(b'\r')]) {
-            *mask |= u64::from(found.to_bitmask()) << (16 * i);
-        }
-    }
-    masks
 }
 
 /// Sets each bit that has an odd number of set bits at or below it.
