@@ -19,7 +19,7 @@ pub(crate) enum Stamp<'a> {
 
 impl<'a> Stamp<'a> {
     /// Reads a cell. An instant, such as a Unix time, becomes the wall-clock time in `zone`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn parse(cell: &'a [u8], zone: &TimeZone) -> Option<Self> {
         let two_digits = |tens: u8, units: u8, below: u32| {
             let (tens, units) = (u32::from(tens.wrapping_sub(b'0')), u32::from(units.wrapping_sub(b'0')));
@@ -37,6 +37,7 @@ impl<'a> Stamp<'a> {
         Some(Self::Written(date, 60 * minutes + two_digits(s[0], s[1], 60)?))
     }
 
+    #[inline(never)]
     fn parse_any(cell: &'a [u8], zone: &TimeZone) -> Option<Self> {
         let Some(colon) = cell.iter().position(|&byte| byte == b':') else {
             return Self::parse_number(cell, zone).unwrap_or(Some(Self::Written(cell, 0)));

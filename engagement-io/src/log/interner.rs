@@ -1,52 +1,81 @@
 //! Numbers the distinct cells of a column, without allocating for those that it has seen.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hasher};
+use std::ops::Range;
 
 use foldhash::fast::RandomState;
-use indexmap::{Equivalent, IndexMap};
+use hashbrown::HashTable;
 
-/// Some bytes and a number that belongs with them, such as a name and its id.
-#[derive(PartialEq, Eq)]
-struct Key<B>(B, u64);
-
-impl<B: AsRef<[u8]>> Hash for Key<B> {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write(self.0.as_ref());
-        state.write_u64(self.1);
-    }
+/// A key is some bytes and a number that belongs with them, such as a name and its id.
+///
+/// A lookup waits mostly for memory, so slots are small and the keys' bytes lie together.
+pub(super) struct Interner<V> {
+    slots: HashTable<Slot>,
+    hasher: RandomState,
+    bytes: Vec<u8>,
+    values: Vec<(Range<usize>, V)>,
 }
 
-impl Equivalent<Key<Box<[u8]>>> for Key<&[u8]> {
-    #[inline]
-    fn equivalent(&self, key: &Key<Box<[u8]>>) -> bool {
-        self.1 == key.1 && *self.0 == *key.0
-    }
+struct Slot {
+    tag: u64,
+    start: usize,
+    len: u32,
+    number: u32,
 }
-
-pub(super) struct Interner<V>(IndexMap<Key<Box<[u8]>>, V, RandomState>);
 
 impl<V> Default for Interner<V> {
     fn default() -> Self {
-        Self(IndexMap::default())
+        Self {
+            slots: HashTable::new(),
+            hasher: RandomState::default(),
+            bytes: Vec::new(),
+            values: Vec::new(),
+        }
     }
 }
 
-impl<V> Interner<V> {
-    /// The number and the value of a key. If the key is new, its value is what `make` gives.
+impl Slot {
     #[inline]
-    pub(super) fn intern(&mut self, bytes: &[u8], tag: u64, make: impl FnOnce() -> V) -> (u32, &mut V) {
-        let index = self.0.get_index_of(&Key(bytes, tag));
-        let index = index.unwrap_or_else(|| self.0.insert_full(Key(bytes.into(), tag), make()).0);
-        (index as u32, &mut self.0[index])
+    fn key<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
+        &bytes[self.start..][..self.len as usize]
+    }
+}
+
+#[inline]
+fn hash(hasher: &RandomState, key: &[u8], tag: u64) -> u64 {
+    let mut state = hasher.build_hasher();
+    state.write(key);
+    state.write_u64(tag);
+    state.finish()
+}
+
+impl<V> Interner<V> {
+    #[inline]
+    pub(super) fn find(&self, key: &[u8], tag: u64) -> Option<u32> {
+        let is_it = |slot: &Slot| slot.tag == tag && slot.key(&self.bytes) == key;
+        self.slots.find(hash(&self.hasher, key, tag), is_it).map(|slot| slot.number)
     }
 
-    pub(super) fn find(&self, bytes: &[u8], tag: u64) -> Option<u32> {
-        self.0.get_index_of(&Key(bytes, tag)).map(|index| index as u32)
+    /// The number and the value of a key. If the key is new, its value is what `make` gives.
+    #[inline]
+    pub(super) fn intern(&mut self, key: &[u8], tag: u64, make: impl FnOnce() -> V) -> (u32, &mut V) {
+        let number = self.find(key, tag).unwrap_or_else(|| self.add(key, tag, make));
+        (number, &mut self.values[number as usize].1)
+    }
+
+    #[cold]
+    fn add(&mut self, key: &[u8], tag: u64, make: impl FnOnce() -> V) -> u32 {
+        let (start, number) = (self.bytes.len(), self.values.len() as u32);
+        self.bytes.extend_from_slice(key);
+        self.values.push((start..self.bytes.len(), make()));
+        let hash_of = |slot: &Slot| hash(&self.hasher, slot.key(&self.bytes), slot.tag);
+        let slot = Slot { tag, start, len: key.len() as u32, number };
+        self.slots.insert_unique(hash_of(&slot), slot, hash_of);
+        number
     }
 
     /// Each key's bytes and value, in the order of their numbers.
     pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (&[u8], &V)> + Clone {
-        self.0.iter().map(|(key, value)| (&*key.0, value))
+        self.values.iter().map(|(range, value)| (&self.bytes[range.clone()], value))
     }
 }

@@ -100,7 +100,7 @@ impl Records {
         (self.at, self.line)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next<'a>(&'a mut self, chunk: &'a Chunk) -> Option<Record<'a>> {
         let bytes = chunk.bytes();
         while is_line_end(*bytes.get(self.at)?) {
