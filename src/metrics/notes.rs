@@ -62,7 +62,7 @@ impl fmt::Display for Notes {
         for Assumption { subject, value, keys, .. } in
             self.assumptions.iter().filter(|found| found.is_inferred)
         {
-            writeln!(f, "inferred  {subject}: {value} [{keys}]")?;
+            writeln!(f, "inferred  {subject}: {value} (key: {keys})")?;
         }
         for Omission { reason, rows, people } in &self.omissions {
             let people = people.map(|people| format!(" of {}", count(people, "account"))).unwrap_or_default();

@@ -61,6 +61,7 @@ fn comparison(cohorts: &[CohortReport]) -> Section {
         table.row(vec![
             Cell::text(&cohort.name),
             Cell::number(cohort.students.len() as f64, 0),
+            Cell::number(cohort.chapters.len() as f64, 0),
             Cell::bar(median(Measure::Idf), cohort.highest_idf, 1),
             Cell::number(median(Measure::Clicks), 0),
             Cell::number(median(Measure::ActiveDays), 0),
@@ -70,6 +71,7 @@ fn comparison(cohorts: &[CohortReport]) -> Section {
     let table = headings([
         "Cohort",
         "Students",
+        "Chapters",
         "Median engagement",
         "Median clicks",
         "Median active days",
@@ -82,7 +84,11 @@ fn comparison(cohorts: &[CohortReport]) -> Section {
         lines.series(&cohort.name, cohort.weeks.iter().map(share).collect())
     };
     Section::new("The cohorts side by side")
-        .text("All are scored on one scale, chapter by chapter, so they should be runs of the same course.")
+        .text(if cohorts.iter().all(|cohort| cohort.chapters == cohorts[0].chapters) {
+ "All are scored on one scale, chapter by chapter, so they should be runs of the same course."
+ } else {
+ "These cohorts have different chapters, and each chapter adds to the score. Compare engagement only within a cohort."
+ })
         .table(cohorts.iter().fold(table, row))
         .chart(
             cohorts
@@ -156,7 +162,10 @@ impl Sections<'_> {
             table.row(cells)
         };
         self.section("Students")
-            .text("The least engaged come first. Choose a heading to sort by it, or search for a name or a status such as “silent”.")
+            .text(
+                "A student is engaged with a chapter if they open it early, use many of its activities and keep coming back to it. \
+                 The least engaged come first. Choose a heading to sort by it, or search for a name or a status such as “silent”.",
+            )
             .table(cohort.students.iter().fold(DataTable::new(columns).interactive(), row))
     }
 
@@ -221,7 +230,7 @@ impl Sections<'_> {
                  Dark columns are days that drew in the whole class, such as labs and deadlines.",
             )
             .chart(map.axes("Day", "Students, most engaged at the top").legend("Entropy, bits"))
-            .text(format!("Most clicks follow the last within minutes. After a gap of over {minutes} minutes, we take it that the student has stopped and come back: a new study session."))
+            .text(format!("After a gap of over {minutes} minutes, we take it that the student has stopped and come back: a new study session."))
             .chart(gaps.x(0.5, 1.0).log_y().axes("Minutes", "Gaps").marker(minutes, format!("New session after {minutes} min")))
     }
 
@@ -238,7 +247,7 @@ impl Sections<'_> {
         }
         let mut intervals = Intervals::new("How closely each measure follows the grade")
             .axis("Rank correlation (Spearman), with its 95% interval")
-            .range(0.0, 1.0);
+            .range(-1.0, 1.0);
         let mut scatters = Vec::<Chart>::new();
         let pass_mark =
             cohort.provenance.as_ref().and_then(|provenance| provenance.roster.as_ref()?.pass_mark);

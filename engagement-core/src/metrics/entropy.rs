@@ -121,8 +121,9 @@ struct Pairs {
 
 impl Pairs {
     fn number(&mut self, events: Events<'_>, item_of: &[u32], items: usize) {
-        let pairs =
-            events.activities.windows(2).map(|pair| (item_of[pair[0].index()], item_of[pair[1].index()]));
+        let mut visited = events.activities.iter().map(|activity| item_of[activity.index()]);
+        let mut from = visited.next().unwrap_or(0);
+        let pairs = visited.map(move |to| (std::mem::replace(&mut from, to), to));
         self.slots.clear();
         let slots = if items <= MOST_DENSE_ITEMS {
             self.slots.extend(pairs.map(|(from, to)| from * items as u32 + to));

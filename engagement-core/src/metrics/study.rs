@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::{Chapters, Events, Sessionizer, View};
+use crate::{Chapters, Events, Sessionizer, Time, View};
 
 /// How one student studied one chapter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,7 +34,7 @@ impl Study {
     /// One for each of the view's students. `chapters` and `sessionizer` must have been made for this view.
     pub fn of(view: &View<'_>, chapters: &Chapters, sessionizer: &Sessionizer) -> Vec<Self> {
         let prepare = || Scratch {
-            tallies: vec![Tally::default(); chapters.numbers().len() + 1],
+            tallies: vec![Tally::UNOPENED; chapters.numbers().len() + 1],
             last_student: vec![0; chapters.slots.len()],
             student: 0,
         };
@@ -60,12 +60,16 @@ impl Study {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Tally {
     last_session: u32,
     sessions: u32,
     activities: u32,
-    first_day: i32,
+    first: Time,
+}
+
+impl Tally {
+    const UNOPENED: Self = Self { last_session: 0, sessions: 0, activities: 0, first: Time::MAX };
 }
 
 struct Scratch {
@@ -85,31 +89,31 @@ impl Scratch {
         sessionizer: &Sessionizer,
     ) -> Study {
         self.student += 1;
+        let (tallies, last_student, student) =
+            (&mut self.tallies[..], &mut self.last_student[..], self.student);
         let (mut session, mut open_until) = (0, -1);
         for (&time, &activity) in events.times.iter().zip(events.activities) {
             session += u32::from(time.seconds() > open_until);
             open_until = sessionizer.open_until(time, activity);
-            let tally = &mut self.tallies[chapters.slots[activity.index()] as usize];
+            let tally = &mut tallies[chapters.slots[activity.index()] as usize];
             tally.sessions += u32::from(tally.last_session != session);
             tally.last_session = session;
-            if std::mem::replace(&mut self.last_student[activity.index()], self.student) != self.student {
-                if tally.activities == 0 {
-                    tally.first_day = view.calendar().day(time).max(0);
-                }
-                tally.activities += 1;
-            }
+            // No branch here could be predicted, so there is none.
+            tally.activities +=
+                u32::from(std::mem::replace(&mut last_student[activity.index()], student) != student);
+            tally.first = tally.first.min(time);
         }
         let opened = chapters.numbers().iter().zip(&self.tallies).filter(|(_, tally)| tally.activities > 0);
         let chapters = opened
-            .map(|(&chapter, &Tally { sessions, activities, first_day, .. })| ChapterStudy {
+            .map(|(&chapter, &Tally { sessions, activities, first, .. })| ChapterStudy {
                 chapter,
-                first_day,
+                first_day: view.calendar().day(first).max(0),
                 delay: 0,
                 activities,
                 sessions,
             })
             .collect();
-        self.tallies.fill(Tally::default());
+        self.tallies.fill(Tally::UNOPENED);
         Study { sessions: session, chapters }
     }
 }
