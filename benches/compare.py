@@ -107,7 +107,9 @@ def compare(peers: Path, students: int, seed: int, runs: int, scratch: Path) -> 
         show("whole command", median(r.seconds for r in ours), median(r.own_total for r in theirs), "s")
         show("peak memory", median(r.megabytes for r in ours), median(r.megabytes for r in theirs), "MB")
         in_memory = run(build("--release", "--bench", "in_memory"), course / "course.toml")
-        show("log in memory", in_memory.own_total, run(sys.executable, "-c", COMPUTE_ONLY, peers, course).own_total, "s")
+        show(
+            "log in memory", in_memory.own_total, run(sys.executable, "-c", COMPUTE_ONLY, peers, course).own_total, "s"
+        )
 
 
 def main() -> None:

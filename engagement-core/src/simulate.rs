@@ -159,7 +159,7 @@ impl Simulation {
                 .clamp(0.0, 100.0)
                 .round();
             // As in life, only some of those who stop ever say so.
-            let left = life.stopped.filter(|day| day % 2 == 0).map(|day| date_of(first_day + day as i32 + 7));
+            let left = life.stopped.filter(|day| day % 2 == 1).map(|day| date_of(first_day + day as i32 + 7));
             members.push(Member {
                 student,
                 role: Some(Role::Student),

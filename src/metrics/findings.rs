@@ -61,7 +61,7 @@ fn never_clicked(cohort: &CohortReport) -> String {
         _ if !cohort.sees_silent_students => {
             "This report cannot see students who never clicked, because the log does not say who is enrolled. A roster would show them.".into()
         }
-        never if never.is_empty() => "Every enrolled student has clicked at least once.".into(),
+        never if never.is_empty() => "Every student who is still in the course has clicked at least once.".into(),
         never => format!("{} never clicked: {}.", count_verb(never.len(), "student", "has", "have"), names(&never)),
     }
 }
@@ -124,7 +124,7 @@ fn grades(cohort: &CohortReport) -> Option<String> {
     if let Some((clicks, days)) = of(Measure::Clicks).zip(of(Measure::ActiveDays)) {
         let [clicks_text, days_text] = [clicks.rho, days.rho].map(|value| number(value, 2));
         let moral = if clicks.rho.max(days.rho) > rho - 0.02 {
-            ", so here a simple count does at least about as well"
+            ", so here a simple count does about as well or better"
         } else {
             ""
         };

@@ -48,7 +48,11 @@ fn headline(page: Page, cohort: &CohortReport) -> Page {
         )
         .figure(number(cohort.clicks() as f64, 0), if cohort.clicks() == 1 { "click" } else { "clicks" })
         .figure(with(Status::Silent), "gone silent");
-    if cohort.sees_silent_students { page.figure(with(Status::NeverClicked), "never clicked") } else { page }
+    if cohort.sees_silent_students {
+        page.figure(with(Status::NeverClicked), "enrolled, never clicked")
+    } else {
+        page
+    }
 }
 
 fn headings<const N: usize>(names: [&str; N]) -> DataTable {
