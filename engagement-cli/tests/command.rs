@@ -1,0 +1,92 @@
+//! The command, as a user runs it.
+
+#![expect(clippy::unwrap_used)]
+
+use std::fs;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+        Self(folder)
+    }
+
+    /// Runs the command, checks its exit code, and returns all that it printed.
+    #[track_caller]
+    fn run(&self, arguments: &str, code: i32) -> String {
+        let output = Command::new(env!("CARGO_BIN_EXE_engagement"))
+            .args(arguments.split(' '))
+            .current_dir(&self.0)
+            .output()
+            .unwrap();
+        let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert_eq!(output.status.code(), Some(code), "{printed}");
+        printed
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+#[test]
+fn a_simulated_log_becomes_a_report_that_says_what_it_inferred() {
+    let folder = Folder::with(&[]);
+    assert!(folder.run("simulate --students 30 --seed 4 --out c", 0).contains("made up"));
+    let printed = folder.run("report c/log.csv --out r --threads 1", 0);
+    assert!(
+        printed.contains("Start: 26 Sep 2022") && printed.contains("Staff: Tutor 01 and Tutor 02"),
+        "{printed}"
+    );
+    assert!(folder.read("r/index.html").contains("cannot see students who never clicked"));
+
+    folder.run("report c/course.toml --week 3 --out w", 0);
+    let result: serde_json::Value = serde_json::from_str(&folder.read("w/result.json")).unwrap();
+    let cohort = &result["cohorts"][0];
+    assert_eq!(
+        (cohort["weeks"].as_array().unwrap().len(), cohort["students"][0]["grade"].is_null()),
+        (3, true)
+    );
+
+    let summary: serde_json::Value =
+        serde_json::from_str(&folder.run("inspect c/log.csv --json", 0)).unwrap();
+    assert_eq!(summary["events"], folder.read("c/log.csv").lines().count() - 1);
+    assert!(summary["first"].as_str().unwrap().starts_with("2022-09-26T"));
+}
+
+#[test]
+fn an_empty_log_and_a_single_event_work() {
+    let folder =
+        Folder::with(&[("none.csv", "student,time\n"), ("one.csv", "student,time\na,\"3 May, 10:00\"\n")]);
+    let header =
+        "student,events,sessions,idf,entropy,entropy_cov,active_days,last_seen,chapters_opened,status\n";
+    for command in ["report", "metrics --all"] {
+        folder.run(&format!("{command} none.csv --out none"), 0);
+        folder.run(&format!("{command} one.csv --start 2021-05-03 --out one"), 0);
+    }
+    assert_eq!(folder.read("none/students.csv"), header);
+    assert_eq!(
+        folder.read("one/students.csv"),
+        format!("{header}a,1,1,0,0,,1,2021-05-03T10:00:00,0,active\n")
+    );
+}
+
+#[test]
+fn bad_input_exits_with_1_and_loses_nothing() {
+    let log = "student,time\na,2024-01-01\n";
+    let folder = Folder::with(&[("weekly.csv", log), ("bad.csv", "student,time\na,soon\n")]);
+    assert!(
+        folder
+            .run("metrics bad.csv --out out", 1)
+            .starts_with("error: bad.csv, line 2: “soon” is not a date")
+    );
+    assert!(folder.run("metrics missing.csv --out out", 1).contains("check the path"));
+    assert!(folder.run("metrics weekly.csv --out .", 1).contains("would be overwritten"));
+    folder.run("metrics weekly.csv --out out --start tomorrow", 1);
+    assert_eq!((folder.read("weekly.csv"), fs::read_dir(&folder.0).unwrap().count()), (log.into(), 2));
+}
