@@ -16,6 +16,9 @@ use crate::{Error, LogOptions, course_file};
 const MOST_CELLS: usize = 20_000_000;
 /// Headings of the column that names the student, best first.
 const STUDENT: [&str; 6] = ["student", "user full name", "full name", "name", "student id", "user id"];
+/// What people write in the student column of a row that sums up the others.
+const SUMMARIES: [&str; 9] =
+    ["total", "totals", "grandtotal", "sum", "mean", "median", "average", "overallaverage", "classaverage"];
 const STAFF_ROLES: [&str; 12] = [
     "staff",
     "teacher",
@@ -108,6 +111,13 @@ impl RosterFile {
         }
         known.iter().flatten().try_for_each(|&column| grid.header.check_unique(column, &self.file))?;
         let nameless_lines = grid.drop_rows_without(student);
+        if grid.rows.is_empty() {
+            let problem = format!(
+                "names nobody under {}; add the students, or leave the roster out",
+                quote(&grid.header.names[student])
+            );
+            return Err(Error::invalid(&self.file, problem).at(grid.header.line));
+        }
 
         let roles = grid.parse(role, "is no role; write `student` or `staff`", parse_role)?;
         let flags = grid.parse(at_risk, "is not yes or no; write 1 or 0", parse_flag)?;
@@ -213,10 +223,13 @@ impl<'a> Grid<'a> {
         Ok(Self { path, header, lines, rows })
     }
 
-    /// Removes the rows in which this column is blank, and returns their lines.
+    /// Removes the rows in which this column is blank or says "Total", and returns their lines.
     fn drop_rows_without(&mut self, column: usize) -> Vec<u64> {
         let all = std::mem::take(&mut self.lines).into_iter().zip(std::mem::take(&mut self.rows));
-        let (dropped, kept): (Vec<_>, Vec<_>) = all.partition(|(_, row)| row[column].is_empty());
+        let (dropped, kept): (Vec<_>, Vec<_>) = all.partition(|(_, row)| {
+            !row[column].contains(char::is_alphanumeric)
+                || SUMMARIES.contains(&heading(&row[column]).trim_end_matches(':'))
+        });
         (self.lines, self.rows) = kept.into_iter().unzip();
         dropped.into_iter().map(|(line, _)| line).collect()
     }

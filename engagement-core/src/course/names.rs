@@ -7,6 +7,7 @@ use std::ops::Range;
 use engagement_stats::nearest;
 use foldhash::{HashMap, HashMapExt};
 use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::Person;
 
@@ -35,12 +36,15 @@ impl fmt::Display for Unmatched {
     }
 }
 
-/// Text with the differences of case and spacing taken out.
+/// Text with the differences of case, spacing and keyboard taken out.
 pub(crate) fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     for word in text.split_whitespace() {
         folded.push_str(if folded.is_empty() { "" } else { " " });
         folded.push_str(word);
+    }
+    if !folded.is_ascii() {
+        folded = folded.nfkc().map(|c| if c == '’' { '\'' } else { c }).collect();
     }
     folded.to_lowercase()
 }

@@ -14,7 +14,7 @@ fn with(roster: Result<Roster, Error>) -> Result<Course, Error> {
 
 #[test]
 fn an_enrolment_list_is_the_class_and_a_gradebook_adds_to_it() {
-    let listed = || members(["student  a", "Student B (3)", "4", "Student D"]);
+    let listed = || members(["ｓtudent  a", "Student B (3)", "4", "Student D"]);
     assert_eq!(
         names(&with(Roster::enrolment_list(listed())).unwrap().view()),
         ["Student A", "Student B (3)", "Student C", "Student D"]

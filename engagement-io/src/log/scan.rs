@@ -236,7 +236,7 @@ impl Scanner {
 
         let (name, affected) = (record.cell(layout.student), record.cell(layout.affected));
         let id = description::first_user(description);
-        let affects_other = !matches!(affected, b"-" | b"") && affected != name;
+        let affects_other = affected != b"-" && names_other(affected, name);
         let tag = id << 2 | u64::from(names_actor) << 1 | u64::from(affects_other);
         let (who, seen) = self.who.intern(name, tag, || Who { id, names_actor, affects_other, rows: 0 });
         seen.rows += 1;
@@ -284,11 +284,35 @@ impl Scanner {
     }
 }
 
-/// A count of clicks. A spreadsheet may have given it decimals, but `1.000` could be a thousand.
+fn names_other(affected: &[u8], name: &[u8]) -> bool {
+    ![&b"-"[..], b"", name.trim_ascii()].contains(&affected.trim_ascii())
+}
+
+/// A count of clicks, which a spreadsheet may have given decimals, an exponent or groups of thousands.
+#[inline]
 fn clicks(cell: &[u8]) -> Option<u32> {
-    let ([digits @ .., b'.' | b',', b'0'] | [digits @ .., b'.' | b',', b'0', b'0'] | digits) =
-        cell.trim_ascii();
-    whole_number(digits)?.try_into().ok()
+    let formatted = || {
+        let text = str::from_utf8(cell).ok()?.trim();
+        let groups: Vec<&str> = text.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
+        match &groups[1..] {
+            // One, or a thousand?
+            ["000"] if text.contains([',', '.']) => None,
+            rest if groups[0].len() <= 3
+                && !groups[0].starts_with('0')
+                && !rest.is_empty()
+                && rest.iter().all(|group| group.len() == 3) =>
+            {
+                groups.concat().parse().ok()
+            }
+            _ => text
+                .replace(',', ".")
+                .parse()
+                .ok()
+                .filter(|number: &f64| *number >= 0.0 && number.fract() == 0.0)
+                .map(|number| number as u64),
+        }
+    };
+    whole_number(cell).or_else(formatted)?.try_into().ok()
 }
 
 impl Fault {

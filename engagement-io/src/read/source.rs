@@ -70,7 +70,10 @@ impl Decoder {
 
     /// The text, without the spaces around it.
     pub(crate) fn text(self, cell: &[u8]) -> String {
-        self.0.decode_without_bom_handling(cell).0.trim().to_owned()
+        let text = self.0.decode_without_bom_handling(cell).0;
+        // A space after the separator keeps the cell's quotes from counting as quotes.
+        let quoted = text.strip_prefix(' ').and_then(|text| text.trim().strip_prefix('"')?.strip_suffix('"'));
+        quoted.unwrap_or(&text).trim().to_owned()
     }
 }
 

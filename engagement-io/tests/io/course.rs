@@ -69,7 +69,7 @@ fn mistakes_in_a_course_file_have_a_line_and_a_remedy() {
 fn a_gradebook_is_read_as_typed() {
     let keys = "[roster]\nfile = \"r.csv\"\nstudent = \"ID\"\ngrade = \"Total\"\npass_mark = 40\nfail_values = [\"ABS\"]";
     let (course, provenance) =
-        load(keys, "Marks\nid;Total \na;39,5 %\nb;40\nc;abs\nd;-\ne;Deferred\n;12\n").unwrap();
+        load(keys, "Marks\nid;Total \na;39,5 %\nb;40\nc;abs\nd;-\ne;Deferred\n;12\nAverage;40\n").unwrap();
     let members: Vec<_> =
         course.roster().unwrap().members().iter().map(|member| (member.grade, member.at_risk)).collect();
     assert_eq!(
@@ -79,7 +79,7 @@ fn a_gradebook_is_read_as_typed() {
     let summary = provenance.roster.unwrap();
     assert_eq!(
         (summary.is_enrolment_list, summary.text_grades, summary.nameless_lines),
-        (false, [("Deferred".into(), 1)].into(), vec![8])
+        (false, [("Deferred".into(), 1)].into(), vec![8, 9])
     );
 }
 
@@ -108,6 +108,7 @@ fn mistakes_in_a_roster_are_refused() {
     for (keys, roster, line, words) in [
         ("", "pupil,grade\na,1", Some(1), "no column “student”"),
         ("", "student,role\na,student\nb,visitor", Some(3), "“visitor”"),
+        ("", "student,role", Some(1), "names nobody"),
         ("", "student,left\na,soon", Some(2), "not a date"),
         ("", "student,grade\na,1\nb,2\na,3", Some(4), "on line 2"),
         ("", "student,grade\na,1,5", Some(2), "more cells"),

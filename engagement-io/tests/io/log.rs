@@ -155,6 +155,21 @@ fn a_table_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn counts_may_be_formatted_but_not_doubtful() {
+    let counts = ["1200", "1,200", "1.200", "1 200", "1200,00", "1.2E+03", "1.000", "1.5", "-1", "NaN"];
+    let rows: String = counts.iter().map(|count| format!("s;2024-01-01;{count}\n")).collect();
+    let (log, summary) = read(format!("student;time;count\n{rows}")).unwrap();
+    assert_eq!((log.people().next().unwrap().1.clicks(), summary.unreadable_rows), (6 * 1200, 4));
+}
+
+#[test]
+fn spaces_after_separators_change_nothing() {
+    let row = |id| ["N", "-", "x", "Course viewed", id, "web"];
+    let clean = moodle(&[row("The user with id '1'"), row("The user with id '2'")]);
+    assert_eq!(read(clean.replace(',', ", ").replace(" N,", " \"N\",")).unwrap().0, read(clean).unwrap().0);
+}
+
+#[test]
 fn other_headings_can_be_mapped() {
     let options = |time: &str| LogOptions {
         columns: [(Field::Student, "who".into()), (Field::Time, time.into())].into(),
