@@ -91,6 +91,21 @@ impl Column {
             Self::Time(seconds) => seconds.len(),
         }
     }
+
+    /// The given rows, in the given order. A factor keeps all its levels.
+    fn select(&self, rows: &[usize]) -> Self {
+        fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+            rows.iter().map(|&row| values[row]).collect()
+        }
+        match self {
+            Self::Numeric(values) => Self::Numeric(pick(values, rows)),
+            Self::Factor(Factor { levels, codes }) => {
+                Factor { levels: levels.clone(), codes: pick(codes, rows) }.into()
+            }
+            Self::Date(days) => Self::Date(pick(days, rows)),
+            Self::Time(seconds) => Self::Time(pick(seconds, rows)),
+        }
+    }
 }
 
 impl From<Vec<f64>> for Column {
@@ -109,6 +124,7 @@ impl From<Factor> for Column {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
     columns: Vec<(String, Column)>,
+    rows: usize,
 }
 
 impl Table {
@@ -126,13 +142,32 @@ impl Table {
         if !self.columns.is_empty() && column.len() != self.rows() {
             return Err(TableError::Length { name, found: column.len(), expected: self.rows() });
         }
+        self.rows = column.len();
         self.columns.push((name, column));
         Ok(self)
     }
 
+    /// The given rows, in the given order. Factors keep all their levels.
+    ///
+    /// # Panics
+    ///
+    /// If a row is past the end.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            columns: self.columns.iter().map(|(name, column)| (name.clone(), column.select(rows))).collect(),
+            rows: rows.len(),
+        }
+    }
+
+    /// Keeps the columns that `keep` accepts, and the number of rows even if it accepts none.
+    pub fn retain(mut self, mut keep: impl FnMut(&str, &Column) -> bool) -> Self {
+        self.columns.retain(|(name, column)| keep(name, column));
+        self
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.columns.first().map_or(0, |(_, column)| column.len())
+        self.rows
     }
 
     /// The columns and their names, from left to right.
