@@ -84,7 +84,7 @@ fn the_chosen_weeks_drive_the_simulated_grade() {
 fn cohort(clicks: &[(&str, &str, &str)], settings: Settings) -> Cohort {
     let mut log = LogBuilder::new();
     clicks.iter().for_each(|(student, time, item)| {
-        log.push(Event::new(student, time.parse().unwrap(), item).component(item))
+        log.push(Event::new(student, time.parse().unwrap(), item).component(item));
     });
     Course::new(log.build(), None, settings).unwrap().into()
 }
@@ -108,6 +108,24 @@ fn silence_does_not_count_breaks() {
     found.sort_by_key(|&(days, _)| days);
     assert_eq!(found, [(Some(0), Status::Active), (Some(13), Status::Active), (Some(14), Status::Silent)]);
     assert!(matches!(Scoring::run(&cohorts, Some(5)), Err(Error::Week { last: 4, .. })));
+}
+
+#[test]
+fn a_class_that_stops_gets_no_all_clear() {
+    let days: Vec<String> = (0..10)
+        .map(|week| {
+            format!("{} 10:00", date(2024, 9, 30) + std::time::Duration::from_hours(168 * week + 144))
+        })
+        .collect();
+    let weeks_of = |name, weeks: usize| days[..weeks].iter().map(move |day| (name, day.as_str(), "x"));
+    let clicks: Vec<_> =
+        [("a", 10), ("b", 7), ("c", 7)].into_iter().flat_map(|(name, weeks)| weeks_of(name, weeks)).collect();
+    let report = |weeks| {
+        let cohorts = [cohort(&clicks, Settings { weeks, ..Settings::default() })];
+        Scoring::run(&cohorts, None).unwrap().report(Progress::NONE).unwrap().cohorts.remove(0)
+    };
+    assert!(report(Some(10)).findings[1].ends_with("2 more students have gone silent: b and c."));
+    assert!(report(None).notes.warnings[0].contains("taken to end on 17 Nov 2024"));
 }
 
 #[test]

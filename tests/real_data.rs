@@ -1,7 +1,5 @@
 //! Checks on real courses, which are not part of the repository: `cargo test --test real_data -- --ignored`.
 
-#![expect(clippy::unwrap_used)]
-
 use std::path::{Path, PathBuf};
 
 use engagement::Cohort;

@@ -73,7 +73,7 @@ pub(crate) struct Study {
     #[arg(required = true, value_name = "COURSE")]
     pub courses: Vec<PathBuf>,
     /// The folder to write to
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", default_value = "results")]
     pub out: PathBuf,
     /// See the course as it stood at the end of this week
     #[arg(long, value_name = "N")]

@@ -40,7 +40,7 @@ fn a_simulated_log_becomes_a_report_that_says_what_it_inferred() {
     assert!(folder.run("simulate --students 30 --seed 4 --out c", 0).contains("made up"));
     let printed = folder.run("report c/log.csv --out r --threads 1", 0);
     assert!(
-        printed.contains("Start: 26 Sep 2022") && printed.contains("Staff: Tutor 01 and Tutor 02"),
+        printed.contains("Start: 26 Sep 2022") && printed.contains("Staff: “Tutor 01” and “Tutor 02”"),
         "{printed}"
     );
     assert!(folder.read("r/index.html").contains("cannot see students who never clicked"));

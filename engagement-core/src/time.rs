@@ -103,6 +103,8 @@ impl From<Time> for DateTime {
 }
 
 /// Reads ISO 8601, with `T` or a space, with or without seconds or a time of day.
+///
+/// A time with an offset is the wall clock as written. `Z` is refused, since UTC is seldom the local time.
 impl FromStr for Time {
     type Err = Error;
 

@@ -219,12 +219,15 @@ fn explain(message: &str) -> String {
                 ),
             }
         }
-        _ if message.contains("escape") => {
+        _ if message.contains("escape") || message.contains("unicode") => {
             format!("{message}; put patterns and Windows paths in single quotes")
+        }
+        _ if message.contains("RosterFile") => {
+            "`roster` is a table; write `[roster]`, and under it `file = \"roster.csv\"`".into()
         }
         _ if message.contains("; ") => message.to_owned(),
         _ => format!(
-            "{message}; write each key like `weeks = 12`, `start = 2024-09-30` or `log = \"log.csv\"`, with straight quotes"
+            "{message}; write each key like `weeks = 12`, `breaks = [5, 6]`, `start = 2024-09-30` or `log = \"log.csv\"`, with straight quotes"
         ),
     }
 }

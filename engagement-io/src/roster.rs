@@ -90,11 +90,21 @@ impl RosterFile {
         let student_names = self.student.as_deref().map_or(STUDENT.to_vec(), |name| vec![name]);
         let grade_name = self.grade.as_deref().unwrap_or("grade");
         let columns = |header: &Header| {
-            let [role, joined, left, grade, at_risk] =
-                ["role", "joined", "left", grade_name, "at_risk"].map(|name| header.find(&[name]));
-            [header.find(&student_names), role, joined, left, grade, at_risk]
+            let [joined, left, grade, at_risk] =
+                ["joined", "left", grade_name, "at_risk"].map(|name| header.find(&[name]));
+            [header.find(&student_names), header.find(&["role", "roles"]), joined, left, grade, at_risk]
         };
-        let mut grid = Grid::read(&self.file, |header| columns(header).iter().flatten().count())?;
+        let halves =
+            |header: &Header| header.find(&["first name"]).zip(header.find(&["last name", "surname"]));
+        let mut grid = Grid::read(&self.file, |header| {
+            columns(header).iter().flatten().count() + usize::from(halves(header).is_some())
+        })?;
+        if let (None, Some((first, last))) = (grid.header.find(&student_names), halves(&grid.header)) {
+            grid.header.push("Full name");
+            grid.rows
+                .iter_mut()
+                .for_each(|row| row.push(format!("{} {}", row[first], row[last]).trim().to_owned()));
+        }
         let known @ [student, role, joined, left, grade, at_risk] = columns(&grid.header);
         let lacks = |key: &str, name: &str| {
             grid.header.lacks(

@@ -16,10 +16,12 @@ pub(super) fn of(cohort: &CohortReport) -> Vec<String> {
         } else {
             "The log has no clicks by students in this course"
         };
-        return vec![format!("{reason}, so there is nothing to score.")];
+        let never = (!cohort.students.is_empty()).then(|| never_clicked(cohort));
+        return [format!("{reason}, so there is nothing to score.")].into_iter().chain(never).collect();
     }
     let findings = [
         Some(silence(cohort)),
+        open_break(cohort),
         Some(never_clicked(cohort)),
         Some(typical(cohort)),
         trend(cohort),
@@ -35,25 +37,44 @@ fn names(students: &[&StudentReport]) -> String {
 }
 
 fn silence(cohort: &CohortReport) -> String {
-    let (silent, left) = (cohort.with_status(Status::Silent), cohort.with_status(Status::Left).len());
-    let when = cohort.last_day.map(|day| format!("By {}, ", words::date(day))).unwrap_or_default();
-    let left = if left == 0 {
-        String::new()
-    } else {
-        format!(" Besides, {} left the course.", count_verb(left, "student", "has", "have"))
+    let Some(last_day) =
+        cohort.last_day.filter(|&last| (last - cohort.start).get_days() + 1 >= SILENT_DAYS as i32)
+    else {
+        return format!(
+            "The log covers under {SILENT_DAYS} days of the course, so it is too early to say who has gone silent."
+        );
     };
+    let (silent, left) = (cohort.with_status(Status::Silent), cohort.with_status(Status::Left).len());
+    let (when, staying) = (words::date(last_day), count(cohort.students.len() - left, "student"));
+    let staying = if left == 0 { staying } else { format!("{staying} still in the course") };
     let aside = if cohort.weeks.iter().any(|week| week.is_break) { ", breaks aside" } else { "" };
-    match silent.len() {
-        0 => {
-            format!("{when}no enrolled student had gone silent for {SILENT_DAYS} days or more{aside}.{left}")
-        }
+    let mut text = match silent.len() {
+        0 => format!("By {when}, no student had been silent for {SILENT_DAYS} days or more{aside}."),
         n => format!(
-            "{when}{} of {} had been silent for {SILENT_DAYS} days or more{aside}: {}.{left}",
+            "By {when}, {} of the {staying} had been silent for {SILENT_DAYS} days or more{aside}: {}.",
             number(n as f64, 0),
-            count(cohort.students.len(), "student"),
             names(&silent)
         ),
+    };
+    if left > 0 {
+        text += &format!(" {} left.", count_verb(left, "student", "has", "have"));
     }
+    text
+}
+
+/// A class that has stopped looks like a class on holiday, so neither is taken for granted.
+fn open_break(cohort: &CohortReport) -> Option<String> {
+    let weeks: Vec<u32> =
+        cohort.weeks.iter().filter(|week| week.is_open_break).map(|week| week.week).collect();
+    let last_day = cohort.last_day.filter(|_| !weeks.is_empty())?;
+    let mut away = cohort.with_status(Status::Active);
+    away.retain(|student| {
+        student.scores.last_seen.is_some_and(|time| (last_day - time.date()).get_days() >= SILENT_DAYS as i32)
+    });
+    (!away.is_empty()).then(|| {
+        let (weeks, who) = (words::weeks(&weeks), count_verb(away.len(), "more student", "has", "have"));
+        format!("The log ends with few students active in {weeks}, which is taken as a break. If teaching went on, {who} gone silent: {}.", names(&away))
+    })
 }
 
 fn never_clicked(cohort: &CohortReport) -> String {
@@ -61,7 +82,7 @@ fn never_clicked(cohort: &CohortReport) -> String {
         _ if !cohort.sees_silent_students => {
             "This report cannot see students who never clicked, because the log does not say who is enrolled. A roster would show them.".into()
         }
-        never if never.is_empty() => "Every student who is still in the course has clicked at least once.".into(),
+        never if never.is_empty() => "Every listed student has clicked at least once, or has left.".into(),
         never => format!("{} never clicked: {}.", count_verb(never.len(), "student", "has", "have"), names(&never)),
     }
 }

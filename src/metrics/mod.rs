@@ -7,6 +7,7 @@ mod notes;
 mod page;
 mod report;
 mod tables;
+mod warnings;
 
 pub use notes::{Assumption, Notes, Omission};
 pub use report::{Agreement, CohortReport, Measure, Report, StudentReport, Week};
@@ -177,5 +178,13 @@ impl<'a> Scored<'a> {
         let in_breaks: u32 =
             self.breaks.iter().map(|week| silent_before(7 * week) - silent_before(7 * week - 7)).sum();
         Some(silent_before(u32::MAX) - in_breaks)
+    }
+
+    /// The inferred breaks with which the log ends. Until the class comes back, they may be a mass drop-out.
+    fn open_break(&self) -> &[u32] {
+        let last_run = self.breaks.chunk_by(|a, b| a + 1 == *b).next_back().unwrap_or_default();
+        let is_open =
+            self.view.settings().breaks.is_none() && last_run.last() == Some(&(self.view.days() / 7));
+        if is_open { last_run } else { &[] }
     }
 }

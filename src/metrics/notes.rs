@@ -6,8 +6,8 @@ use engagement_core::{ChapterSource, Reason, Scaling};
 use engagement_io::Provenance;
 use serde::Serialize;
 
-use super::Scored;
-use crate::words::{self, count, count_verb, list, percent};
+use super::{Scored, warnings};
+use crate::words::{self, count, list, percent};
 
 /// How a course was understood. It displays as the lines that a command would print.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -65,8 +65,8 @@ impl fmt::Display for Notes {
             writeln!(f, "inferred  {subject}: {value} (key: {keys})")?;
         }
         for Omission { reason, rows, people } in &self.omissions {
-            let people = people.map(|people| format!(" of {}", count(people, "account"))).unwrap_or_default();
-            writeln!(f, "left out  {reason}: {}{people}", count(*rows, "row"))?;
+            let people = people.map(|people| format!("{}, ", count(people, "account"))).unwrap_or_default();
+            writeln!(f, "left out  {reason}: {people}{}", count(*rows, "row"))?;
         }
         self.warnings.iter().try_for_each(|warning| writeln!(f, "warning   {warning}"))
     }
@@ -85,7 +85,7 @@ impl Scored<'_> {
             rows_scored,
             assumptions: self.assumptions(),
             omissions: self.omissions(rows_scored),
-            warnings: self.warnings(),
+            warnings: warnings::of(self),
         }
     }
 
@@ -105,6 +105,20 @@ impl Scored<'_> {
             if log.year_from_start {
                 add("Years", "start", true, "the log has none, so they follow from the start".into());
             }
+        }
+        if let Some(roster) = self.cohort.provenance().and_then(|provenance| provenance.roster.as_ref()) {
+            let kind =
+                if roster.is_enrolment_list { "the whole class" } else { "added to the log's students" };
+            let grades = roster
+                .grade_column
+                .as_ref()
+                .map_or("no column of grades".into(), |name| format!("grades from “{name}”"));
+            add(
+                "Roster",
+                "[roster] student, grade",
+                true,
+                format!("{kind}, with names from “{}” and {grades}", roster.student_column),
+            );
         }
         add("Start", "start", settings.start.is_none(), words::date(calendar.start()));
         let end = words::date(calendar.date(7 * calendar.weeks() as i32 - 1));
@@ -130,7 +144,7 @@ impl Scored<'_> {
         // They are in the order of their reasons, so any who were inferred come last.
         let is_inferred =
             staff.clone().next_back().is_none_or(|person| person.reason == Reason::InferredStaff);
-        let value = match list(staff.map(|person| &person.name)) {
+        let value = match list(staff.map(|person| format!("“{}”", person.name))) {
             names if !names.is_empty() => names,
             _ if view.knows_events() => "nobody did anything that only staff can".into(),
             _ => "the log's event names do not show roles, so nobody was removed as staff".into(),
@@ -206,85 +220,6 @@ impl Scored<'_> {
         let later = self.cohort.course().log().len() as u64 - in_view;
         all.extend(self.week.map(|week| of_rows(&format!("Later than week {week}"), later)));
         all.retain(|omission| omission.rows > 0 || omission.people.is_some());
-        all
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        let (view, metrics, mut all) = (&self.view, &self.metrics, Vec::new());
-        if let Some(Provenance { log_file, log, roster, .. }) = self.cohort.provenance() {
-            if let Some(first) = log.unreadable.first() {
-                let (rows, lines) = (
-                    count(log.unreadable_rows, "row"),
-                    list(log.unreadable.iter().take(5).map(|row| row.line)),
-                );
-                let which = match log.unreadable_rows {
-                    1 => String::new(),
-                    2..=5 => format!(" (lines {lines})"),
-                    _ => format!(" (lines {lines}, among others)"),
-                };
-                all.push(format!(
-                    "{rows} of {log_file} could not be read{which}. On line {}, {}.",
-                    first.line, first.cause
-                ));
-            }
-            if let Some(roster) = roster.as_ref().filter(|roster| !roster.text_grades.is_empty()) {
-                let grades = list(
-                    roster.text_grades.iter().map(|(grade, students)| format!("“{grade}” ({students})")),
-                );
-                all.push(format!("These grades are not numbers, and count as missing: {grades}. List any that mean failure in `fail_values`."));
-            }
-            if let Some(roster) = roster.as_ref().filter(|roster| !roster.nameless_lines.is_empty()) {
-                all.push(format!("The roster names nobody on line {}.", list(&roster.nameless_lines)));
-            }
-        }
-        let unmatched = view
-            .unmatched()
-            .iter()
-            .chain(metrics.chapters.unmatched())
-            .chain(metrics.sessionizer.unmatched());
-        all.extend(unmatched.map(ToString::to_string));
-        if !view.ambiguous().is_empty() {
-            let names = list(view.ambiguous().iter().map(|name| format!("“{name}”")));
-            all.push(format!("Several people in the log are called {names}, so they have no roster data. Write each as “Name (id)” on the roster."));
-        }
-        let unlisted: Vec<_> = view
-            .students()
-            .iter()
-            .filter(|student| view.has_roster() && student.attributes.is_none())
-            .collect();
-        if !unlisted.is_empty() {
-            let names = list(unlisted.iter().map(|student| &student.name));
-            all.push(format!(
-                "{} in the log but not on the roster: {names}.",
-                count_verb(unlisted.len(), "student", "is", "are")
-            ));
-        }
-        let has_clicks = view.students().iter().any(|student| !student.events.is_empty());
-        if has_clicks && metrics.chapters.numbers().is_empty() {
-            all.push("No item that students opened has a chapter, so every engagement score is 0. Check the log's item column and `[chapters]`.".into());
-        }
-        let is_unused = |&(resource, _): &(usize, &String)| {
-            self.weekly.iter().flat_map(|counts| counts.periods()).all(|week| week.by_resource[resource] == 0)
-        };
-        for (_, name) in self.resources.names().iter().enumerate().filter(is_unused).filter(|_| has_clicks) {
-            all.push(format!(
-                "No click counts as the resource “{name}”. Check its pattern, in which letter case matters."
-            ));
-        }
-        if let Some(since) = view.after_earlier_runs() {
-            let repeaters: Vec<_> = view
-                .students()
-                .iter()
-                .filter(|student| student.events.first().is_some_and(|time| time.date() < since))
-                .collect();
-            if !repeaters.is_empty() {
-                let (who, names) = (
-                    count_verb(repeaters.len(), "student", "was", "were"),
-                    list(repeaters.iter().map(|student| &student.name)),
-                );
-                all.push(format!("{who} active in an earlier run too, and those clicks count: {names}. Set `count_from = {since}` to leave them out."));
-            }
-        }
         all
     }
 }

@@ -131,9 +131,12 @@ impl Sections<'_> {
             Heading::new("Student"),
             Heading::new("Status").help(format!("Silent means no click for {SILENT_DAYS} days or more, not counting breaks.")),
             Heading::new("Engagement").help(format!(
-                "The IDF score, out of {}. Each chapter gives up to a point for each of: opening it early (immediacy), using many of its \
-                 activities (diversity) and coming back to it (frequency), compared with classmates.",
-                number(cohort.highest_idf, 0)
+                "The IDF score. Each chapter gives up to a point for each of: opening it early (immediacy), using many of its \
+                 activities (diversity) and coming back to it (frequency), compared with classmates. {}",
+ match cohort.highest_idf {
+ 0.0 => "Here nobody differs from anybody else, so all score 0.".into(),
+ highest => format!("A full bar is {}.", number(highest, 0)),
+ }
             )),
             Heading::new("By week").help("Clicks in each week, on the same scale for everyone."),
             Heading::new("Clicks"),
@@ -165,12 +168,14 @@ impl Sections<'_> {
             cells.extend(has_grades.then(|| Cell::number(student.grade.unwrap_or(f64::NAN), decimals)));
             table.row(cells)
         };
+        let mut students: Vec<&StudentReport> = cohort.students.iter().collect();
+        students.sort_by_key(|student| student.status == Status::Left);
         self.section("Students")
             .text(
                 "A student is engaged with a chapter if they open it early, use many of its activities and keep coming back to it. \
-                 The least engaged come first. Choose a heading to sort by it, or search for a name or a status such as “silent”.",
+                 The least engaged come first, and those who have left last. Choose a heading to sort by it, or search for a name or a status such as “silent”.",
             )
-            .table(cohort.students.iter().fold(DataTable::new(columns).interactive(), row))
+            .table(students.into_iter().fold(DataTable::new(columns).interactive(), row))
     }
 
     fn weeks(&self) -> Section {
@@ -217,6 +222,10 @@ impl Sections<'_> {
         let Some(minutes) = self.cohort.session_gap_minutes else {
             return section.text("This log has dates but no times of day, so the order of clicks and the gaps between them are unknown. Entropy needs both.");
         };
+        if self.cohort.gaps_by_minute.iter().all(|&gaps| gaps == 0) {
+            return section
+                .text("No student clicked twice within two hours, so there are no habits to show.");
+        }
         let days = self.cohort.students.first().map_or(0, |student| student.daily_entropy.len());
         let dates = std::iter::successors(Some(self.cohort.start), |date| date.tomorrow().ok());
         let map = self.heat_map(
@@ -242,6 +251,9 @@ impl Sections<'_> {
         let (cohort, section) = (self.cohort, self.section("Grades"));
         if cohort.agreements.is_empty() {
             return section.text(match cohort.as_of_week {
+                None if cohort.students.iter().any(|student| student.grade.is_some()) => {
+                    "The grades are too few, or too alike, for any measure to be compared with them.".into()
+                }
                 Some(week) => format!("Final grades were not known in week {week}, so they are not shown."),
                 None => {
                     "To see how each measure relates to grades, give a roster with a numeric grade column."
@@ -308,24 +320,20 @@ impl Sections<'_> {
                 Cell::number(people.map_or(f64::NAN, |people| people as f64), 0),
             ]
         };
-        let scored = headings(["Rows", "Number", "People"]).row(row(
-            "Scored",
-            notes.rows_scored,
-            Some(cohort.students.len()),
-        ));
-        let rows = notes.omissions.iter().fold(scored, |table, omission| {
-            table.row(row(&format!("Left out. {}", omission.reason), omission.rows, omission.people))
-        });
         let file = cohort
             .provenance
             .as_ref()
             .map(|provenance| format!(" from {}", provenance.log_file))
             .unwrap_or_default();
-        section = section.subheading("Where every row went").table(rows.row(row(
-            &format!("All rows read{file}"),
-            notes.rows,
-            None,
-        )));
+        let (read, scored) = (count(notes.rows, "row"), number(notes.rows_scored as f64, 0));
+        section = section
+            .subheading("Where every row went")
+            .text(format!("Of {read} read{file}, the scores rest on {scored}."));
+        if !notes.omissions.is_empty() {
+            let left_out =
+                notes.omissions.iter().map(|omission| row(&omission.reason, omission.rows, omission.people));
+            section = section.table(left_out.fold(headings(["Left out", "Rows", "People"]), DataTable::row));
+        }
         if !cohort.left_out.is_empty() {
             let people =
                 cohort.left_out.iter().fold(headings(["Name", "Reason", "Rows"]), |table, person| {

@@ -91,6 +91,8 @@ pub struct Week {
     pub week: u32,
     /// Whether it is a break.
     pub is_break: bool,
+    /// Whether it is an inferred break from which the class has not come back.
+    pub is_open_break: bool,
     /// Whether the log covers all its days.
     pub is_finished: bool,
     /// The students who clicked.
@@ -232,6 +234,7 @@ impl Scored<'_> {
             Week {
                 week,
                 is_break: self.breaks.contains(&week),
+                is_open_break: self.open_break().contains(&week),
                 is_finished: 7 * week <= view.days(),
                 active_students: active[week as usize],
                 clicks: clicks().sum(),

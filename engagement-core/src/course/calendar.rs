@@ -15,6 +15,9 @@ const LONGEST_LULL: i32 = 6;
 /// A course runs to the last student event if that is within this many days of its last busy week.
 const TAIL_DAYS: i32 = 14;
 
+/// A start that is followed by more weeks than this with no student event has the wrong year or month.
+const LONGEST_WAIT: u32 = 12;
+
 /// When a course runs. `start` is day 0 and opens week 1; everything earlier is week 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Calendar {
@@ -72,22 +75,23 @@ impl Calendar {
         midnight(self.first_day) + i64::from(week) * midnight(7)
     }
 
-    /// Completes what `settings` say from the students' events.
-    pub(crate) fn resolve(settings: &Settings, students: &[Events<'_>]) -> Result<Self, Error> {
+    /// Completes what `settings` say from the students' events or, if they have none, from the log's `latest` time.
+    pub(crate) fn resolve(
+        settings: &Settings,
+        students: &[Events<'_>],
+        latest: Option<Time>,
+    ) -> Result<Self, Error> {
         let new = |first_day, weeks| Self { start: date_of(first_day), weeks, first_day };
         let given = settings.start.map(day_of);
         let first = students.iter().filter_map(|events| events.first()).min();
         let Some((first, last)) = first.zip(students.iter().filter_map(|events| events.last()).max()) else {
-            return Ok(new(given.unwrap_or(0), settings.weeks.unwrap_or(0)));
+            let start = given.or(latest.map(|time| monday(time.day())));
+            return Ok(new(start.unwrap_or(0), settings.weeks.unwrap_or(start.is_some().into())));
         };
         let calendar = if let (Some(start), Some(weeks)) = (given, settings.weeks) {
             new(start, weeks)
         } else {
-            let mut runs = runs(students).into_iter();
-            let run = match given {
-                Some(start) => runs.find(|run| run.end > start),
-                None => runs.next_back(),
-            };
+            let run = given.map_or_else(|| runs(students).pop(), |start| run_from(start, students));
             let run = run.unwrap_or(monday(first.day())..last.day() + 1);
             let start = given.unwrap_or(run.start);
             let end = if last.day() < run.end + TAIL_DAYS { run.end.max(last.day() + 1) } else { run.end };
@@ -106,7 +110,38 @@ impl Calendar {
                 "is {start}, so the course ends before the first student event, on {first}; check the date"
             )
         })?;
+        let first_since = students
+            .iter()
+            .filter_map(|events| events.split_at_second(calendar.end_of_week(0)).1.first())
+            .min();
+        if let Some(first) =
+            first_since.filter(|&time| (LONGEST_WAIT + 1..=calendar.weeks).contains(&calendar.week(time)))
+        {
+            let problem = format!(
+                "is {}, but no student clicks from then until {}; check the date",
+                calendar.start,
+                first.date()
+            );
+            return Err(Error::setting("start", problem));
+        }
         Ok(calendar)
+    }
+
+    /// The runs of the course that lie well before its start, in days since 1970.
+    pub(super) fn earlier_runs(self, students: &[Events<'_>]) -> Vec<Range<i32>> {
+        let is_earlier = |run: &Range<i32>| self.first_day - run.end > 7 * LONGEST_LULL;
+        if !students.iter().filter_map(|events| events.first()).any(|time| -self.day(time) > 7 * LONGEST_LULL)
+        {
+            return Vec::new();
+        }
+        let found: Vec<_> = runs(students).into_iter().filter(is_earlier).collect();
+        if !found.is_empty() {
+            return found;
+        }
+        // A much smaller cohort is never busy beside this one, but unlike stray visitors it lasts.
+        let before: Vec<_> =
+            students.iter().map(|events| events.split_at_second(self.end_of_week(0)).0).collect();
+        runs(&before).into_iter().filter(|run| is_earlier(run) && run.len() >= 28).collect()
     }
 }
 
@@ -115,8 +150,24 @@ fn monday(day: i32) -> i32 {
     day - (day + 3).rem_euclid(7)
 }
 
+/// The run that a given start belongs to.
+fn run_from(start: i32, students: &[Events<'_>]) -> Option<Range<i32>> {
+    let next = |students: &[Events]| runs(students).into_iter().find(|run| run.end > start);
+    match next(students) {
+        Some(run) if run.start - start <= 7 * LONGEST_LULL => Some(run),
+        // A much smaller cohort is never busy beside another, so it is looked at on its own.
+        later => {
+            let until = later.as_ref().map_or(i64::MAX, |run| midnight(run.start - 7 * LONGEST_LULL));
+            let own = students
+                .iter()
+                .map(|events| events.split_at_second(until).0.split_at_second(midnight(start)).1);
+            next(&own.collect::<Vec<_>>()).or(later)
+        }
+    }
+}
+
 /// The runs of a course, oldest first, in days since 1970: from a busy week's Monday to the end of a busy week.
-pub(super) fn runs(students: &[Events<'_>]) -> Vec<Range<i32>> {
+fn runs(students: &[Events<'_>]) -> Vec<Range<i32>> {
     let mut active = BTreeMap::<i32, usize>::new();
     for week in students.iter().flat_map(|events| events.periods(|day| monday(day) + 7)) {
         *active.entry(monday(week.times[0].day())).or_default() += 1;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::evidence::Evidence;
 use super::names::{Directory, Unmatched};
-use crate::{Error, Events, Fact, Log, Member, Role, Roster, Settings, Time};
+use crate::{Calendar, Error, Events, Fact, Log, Member, Role, Roster, Settings, Time};
 
 /// Why someone is not scored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -22,6 +22,8 @@ pub enum Reason {
     NeverViews,
     /// The enrolment list does not have them.
     NotEnrolled,
+    /// The log enrols them, but they never clicked and the gradebook lacks them, as it would a teacher.
+    OnlyEnrolled,
     /// They were active only in an earlier run of the course.
     EarlierCohort {
         /// The `start` that selects that run.
@@ -38,6 +40,7 @@ impl fmt::Display for Reason {
             Self::InferredStaff => write!(f, "Staff, by events that only staff can cause"),
             Self::NeverViews => write!(f, "Never viewed anything, like a system account"),
             Self::NotEnrolled => write!(f, "Not among the enrolled students"),
+            Self::OnlyEnrolled => write!(f, "Enrolled, but never active and not on the roster"),
             Self::EarlierCohort { start } => {
                 write!(f, "Active only in an earlier run (start = {start} selects it)")
             }
@@ -71,11 +74,15 @@ impl Account<'_> {
     }
 
     /// When they were last enrolled.
-    pub(super) fn enrolled(&self) -> Option<Time> {
-        self.facts.iter().rev().find_map(|&(time, fact)| (fact == Fact::Joined).then_some(time))
+    pub(super) fn enrolled_before(&self, second: i64) -> Option<Time> {
+        self.facts
+            .iter()
+            .rev()
+            .find_map(|&(time, fact)| (fact == Fact::Joined && time.seconds() < second).then_some(time))
     }
 
     fn reason(&self, roster: Option<&Roster>, knows_events: bool) -> Option<Reason> {
+        let is_enrolled = self.enrolled_before(i64::MAX).is_some();
         match self.role {
             Some(Role::Staff) => Some(Reason::NamedStaff),
             Some(Role::Student) => None,
@@ -83,7 +90,8 @@ impl Account<'_> {
             None if self.is_listed() => None,
             None if roster.is_some_and(Roster::is_enrolment_list) => Some(Reason::NotEnrolled),
             // Without a roster, enrolment events are how we know of students who never look at anything.
-            None if roster.is_none() && self.enrolled().is_some() => None,
+            None if is_enrolled && roster.is_none() => None,
+            None if is_enrolled && self.events.is_empty() => Some(Reason::OnlyEnrolled),
             None if self.events.is_empty() => Some(Reason::NotEnrolled),
             None => (knows_events && self.evidence.viewed.is_none()).then_some(Reason::NeverViews),
         }
@@ -108,10 +116,8 @@ impl<'a> Class<'a> {
         roster: Option<&'a Roster>,
         settings: &Settings,
     ) -> Self {
-        let (mut people, mut accounts) = (
-            Vec::new(),
-            Vec::with_capacity(evidence.len() + roster.map_or(0, |roster| roster.members().len())),
-        );
+        let members = roster.map_or(&[][..], Roster::members);
+        let (mut people, mut accounts) = (Vec::new(), Vec::with_capacity(evidence.len() + members.len()));
         for (index, (person, events)) in log.people().enumerate() {
             let events = events.split_at_second(second).0;
             let facts = &person.facts[..person.facts.partition_point(|(time, _)| time.seconds() < second)];
@@ -137,7 +143,7 @@ impl<'a> Class<'a> {
         let knows_events = english > 0 && 2 * english >= active;
 
         let mut class = Self { accounts, knows_events, unmatched: Vec::new(), ambiguous: Vec::new() };
-        class.join(roster.map_or(&[], Roster::members), &directory);
+        class.join(members, &directory);
         class.name(Role::Staff, "staff", &settings.staff, &directory);
         class.name(Role::Student, "students", &settings.students, &directory);
         class.accounts.iter_mut().for_each(|account| account.left_out = account.reason(roster, knows_events));
@@ -148,8 +154,9 @@ impl<'a> Class<'a> {
         // Exact spellings go first, so that a loose match never takes somebody else's account.
         let mut members: Vec<_> =
             members.iter().map(|member| (member, directory.find(&member.student))).collect();
-        let is_exact = |member: &Member, found: &[usize]| matches!(found, [only] if self.accounts[*only].label == member.student);
-        members.sort_by_key(|(member, found)| !is_exact(member, found));
+        members.sort_by_key(|(member, found)| {
+            found.len() != 1 || self.accounts[found[0]].label != member.student
+        });
         for (member, mut free) in members {
             free.retain(|&i| self.accounts[i].member.is_none());
             if free.len() > 1 {
@@ -202,12 +209,22 @@ impl<'a> Class<'a> {
     }
 
     /// Refuses a roster that mostly misses the log, since its students would all look silent.
-    pub(super) fn check_join(&self) -> Result<(), Error> {
-        let not_staff = |account: &&Account| {
-            !matches!(account.left_out, Some(Reason::NamedStaff | Reason::InferredStaff | Reason::NeverViews))
+    pub(super) fn check_join(&self, calendar: Calendar) -> Result<(), Error> {
+        let has_match =
+            self.accounts.iter().any(|account| account.person.is_some() && account.member.is_some());
+        let should_match = |account: &&Account| {
+            let since_start = account.events.split_at_second(calendar.end_of_week(0)).1;
+            // Other runs' students are rightly missing from the roster. With no match, the calendar means nothing.
+            let is_of_this_run =
+                since_start.first().is_some_and(|time| calendar.week(time) <= calendar.weeks());
+            let is_staff = matches!(
+                account.left_out,
+                Some(Reason::NamedStaff | Reason::InferredStaff | Reason::NeverViews)
+            );
+            !is_staff && (account.is_listed() || is_of_this_run || !has_match)
         };
         let side = |in_log: bool, on_roster: bool| -> Vec<&str> {
-            let accounts = self.accounts.iter().filter(not_staff);
+            let accounts = self.accounts.iter().filter(should_match);
             let fits = |a: &&Account| {
                 a.person.is_some() == in_log && (a.member.is_some() || a.is_ambiguous) == on_roster
             };

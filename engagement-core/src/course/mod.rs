@@ -40,14 +40,16 @@ impl Course {
     ///
     /// # Errors
     ///
-    /// If a setting is impossible, the course ends before its log begins or is longer than
+    /// If a setting is impossible, the start is far from any event, the course is longer than
     /// [`Calendar::MAX_WEEKS`], or under half of the smaller of roster and log is found in the other.
     pub fn new(log: Log, roster: Option<Roster>, settings: Settings) -> Result<Self, Error> {
         settings.check()?;
         let evidence = Evidence::gather(&log);
         let class = Class::before(i64::MAX, &log, &evidence, roster.as_ref(), &settings);
-        class.check_join()?;
-        let calendar = Calendar::resolve(&settings, &class.student_events())?;
+        let traces =
+            log.people().flat_map(|(person, events)| [events.last(), person.facts.last().map(|fact| fact.0)]);
+        let calendar = Calendar::resolve(&settings, &class.student_events(), traces.flatten().max())?;
+        class.check_join(calendar)?;
         Ok(Self { log, roster, settings, calendar, evidence })
     }
 

@@ -8,7 +8,6 @@ use jiff::civil::Date;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::calendar::runs;
 use super::class::{Account, Class};
 use crate::time::{DAY, date_of, day_of, midnight};
 use crate::{Activity, Calendar, Course, Events, Fact, Item, Log, Reason, Settings, Time, Unmatched};
@@ -76,14 +75,8 @@ impl<'a> View<'a> {
         let Course { log, roster, settings, calendar, evidence } = course;
         let now = hides_from.unwrap_or(i64::MAX);
         let class = Class::before(now, log, evidence, roster.as_ref(), settings);
-        let (start, end) = (calendar.end_of_week(0), calendar.end_of_week(calendar.weeks()).min(now));
+        let end = calendar.end_of_week(calendar.weeks()).min(now);
         let from = settings.count_from.map_or(0, |date| midnight(day_of(date)));
-
-        let student_events = class.student_events();
-        let has_week_0 =
-            student_events.iter().any(|events| events.first().is_some_and(|time| time.seconds() < start));
-        let mut earlier_runs = if has_week_0 { runs(&student_events) } else { Vec::new() };
-        earlier_runs.retain(|run| midnight(run.end) <= start);
 
         let mut view = Self {
             course,
@@ -92,10 +85,10 @@ impl<'a> View<'a> {
             left_out: Vec::new(),
             events_outside: 0,
             last_event: class.accounts.iter().filter_map(|account| account.events.last()).max(),
-            earlier_runs,
+            earlier_runs: calendar.earlier_runs(&class.student_events()),
             knows_events: class.knows_events,
             sees_silent: roster.is_some()
-                || class.accounts.iter().any(|account| account.enrolled().is_some()),
+                || class.accounts.iter().any(|account| account.enrolled_before(end).is_some()),
             unmatched: class.unmatched,
             ambiguous: class.ambiguous,
         };
@@ -129,7 +122,7 @@ impl<'a> View<'a> {
         if account.is_listed() {
             return None;
         }
-        let enrolled = account.enrolled().filter(|time| time.seconds() < end);
+        let enrolled = account.enrolled_before(end);
         let has_begun = until_end.last().is_some_and(|time| self.calendar().day(time) >= 0);
         // A later enrolment makes them a newcomer, whatever they did before.
         let arrived = enrolled.or(until_end.first()).map(Time::day);
@@ -162,7 +155,7 @@ impl<'a> View<'a> {
             left: left.filter(|&day| is_before(day, self.hides_from.unwrap_or(i64::MAX))),
             is_enrolled: joined.is_none_or(|day| is_before(day, end))
                 && !left.is_some_and(|day| is_before(day, end)),
-            grade: outcomes.and_then(|member| member.grade),
+            grade: outcomes.and_then(|member| member.grade).filter(|grade| grade.is_finite()),
             at_risk: outcomes.and_then(|member| member.at_risk),
             attributes: member.map(|member| &member.attributes),
             person: account.person,
@@ -204,9 +197,9 @@ impl<'a> View<'a> {
         &self.ambiguous
     }
 
-    /// The day after the course's previous run ended, if the log holds one.
-    pub fn after_earlier_runs(&self) -> Option<Date> {
-        self.earlier_runs.last().map(|run| date_of(run.end))
+    /// The first day of the course's previous run and the day after its last, if the log holds one.
+    pub fn previous_run(&self) -> Option<Range<Date>> {
+        self.earlier_runs.last().map(|run| date_of(run.start)..date_of(run.end))
     }
 
     /// The course's days and weeks.
@@ -272,8 +265,8 @@ impl<'a> View<'a> {
         active
     }
 
-    /// The break weeks, in order: those in the settings, or else the finished weeks with under half the median number of
-    /// active students.
+    /// The break weeks, in order: those in the settings, or else the finished weeks with under half the median
+    /// number of active students.
     pub fn breaks(&self) -> Vec<u32> {
         let given = self
             .settings()

@@ -43,7 +43,10 @@ impl<'a> Event<'a> {
         Self { component, ..self }
     }
 
-    /// What was done, such as `Quiz attempt submitted`. Staff are recognised by Moodle's English event names.
+    /// What was done, such as `Quiz attempt submitted`.
+    ///
+    /// Staff are recognised by Moodle's English event names. If half of the people or more have `Course viewed` or
+    /// `Course module viewed`, anyone with no action that says "viewed" is taken for a system account.
     pub fn action(self, action: &'a str) -> Self {
         Self { action, ..self }
     }
@@ -190,7 +193,7 @@ impl LogBuilder {
             if person.name.is_empty() {
                 person.name = person.id.clone().unwrap_or_default();
             }
-            person.facts.sort_unstable();
+            person.facts.sort_by_key(|&(time, _)| time);
             person
         });
         let (people, new_person) = sorted(people, |a, b| (&a.name, &a.id).cmp(&(&b.name, &b.id)));

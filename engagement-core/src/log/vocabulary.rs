@@ -57,7 +57,9 @@ pub(crate) fn is_everyday(action: &str) -> bool {
 impl Item {
     /// The name without Moodle's type prefix: `Chapter 1` for `Quiz: Chapter 1`.
     pub fn title(&self) -> &str {
-        self.name.split_once(": ").map_or(&self.name, |(_, title)| title)
+        // `Chapter 1: notes` has no type.
+        let is_type = |(prefix, _): &(&str, &str)| !prefix.ends_with(|c: char| c.is_ascii_digit());
+        self.name.split_once(": ").filter(is_type).map_or(&self.name, |(_, title)| title)
     }
 
     /// Whether an item of this name is course material, rather than the course's own page, a user, the system or

@@ -200,7 +200,7 @@ fn by_series(material: &Material<'_>) -> (Vec<String>, Vec<Option<u32>>) {
 
 fn by_first_opening(material: &Material<'_>, view: &View<'_>) -> Vec<Option<u32>> {
     // Someone who repeats the course opened everything last year, which would make it all one chapter.
-    let since = view.after_earlier_runs().map_or(0, |date| midnight(day_of(date)));
+    let since = view.previous_run().map_or(0, |run| midnight(day_of(run.end)));
     let never = || vec![Time::MAX; view.items().len()];
     let first_times = |group: &[Student]| {
         let mut first = never();

@@ -101,7 +101,7 @@ impl Sessionizer {
         })
     }
 
-    /// Uses a threshold of `minutes`, except after the components in the settings' `session_gaps`.
+    /// Uses a threshold of `minutes`, or 0 if that is not positive, except after the components in the settings' `session_gaps`.
     pub fn with_gap(view: &View<'_>, minutes: f64) -> Self {
         let minutes = (!view.has_dates_only()).then_some(minutes);
         let mut seconds_after = vec![minutes.map_or(0, whole_seconds); view.activities().len()];

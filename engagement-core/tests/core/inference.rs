@@ -51,15 +51,48 @@ fn each_run_has_its_own_class() {
     let earlier = course(events(), Settings { start: Some(start), ..Settings::default() });
     assert_eq!((names(&earlier.view()), earlier.calendar().weeks()), (vec!["again".into(), "old".into()], 4));
 
-    let fresh =
-        course(events(), Settings { count_from: latest.view().after_earlier_runs(), ..Settings::default() });
+    let fresh = course(
+        events(),
+        Settings { count_from: latest.view().previous_run().map(|run| run.end), ..Settings::default() },
+    );
     assert_eq!([latest, fresh].map(|course| course.view().students()[0].events.len()), [8, 4]);
 }
 
 #[test]
 fn a_start_in_the_wrong_year_is_refused() {
-    let log = builder(attend(&["a", "b"], 52..55)).build();
-    assert!(matches!(Course::new(log, None, weeks(12)), Err(Error::Setting { key: "start", .. })));
+    for settings in [weeks(12), Settings { weeks: None, ..weeks(12) }] {
+        let log = builder(attend(&["a", "b"], 52..55)).build();
+        assert!(matches!(Course::new(log, None, settings), Err(Error::Setting { key: "start", .. })));
+    }
+}
+
+#[test]
+fn the_week_before_the_start_is_no_earlier_run() {
+    let course = course([attend(&["a", "b", "c"], [-1]), attend(&["a"], [0])].concat(), weeks(4));
+    assert_eq!(names(&course.at_week(1)), ["a", "b", "c"]);
+}
+
+#[test]
+fn a_small_cohort_is_a_run_of_its_own() {
+    let events =
+        || [attend(&["y", "z"], -52..-47), attend(&["a", "b", "c", "d", "e", "f", "g"], 0..4)].concat();
+    assert_eq!(course(events(), Settings::default()).view().students().len(), 7);
+    let small = course(events(), Settings { start: Some(at(-364, 0).date()), ..Settings::default() });
+    assert_eq!((small.view().students().len(), small.calendar().weeks()), (2, 5));
+
+    // Nor does another run's class count against a roster.
+    let listed = ["y", "v", "w"].map(|name| Member { student: name.into(), ..Member::default() });
+    let roster = Roster::enrolment_list(listed.into()).unwrap();
+    assert!(Course::new(builder(events()).build(), Some(roster), small.settings().clone()).is_ok());
+}
+
+#[test]
+fn a_log_of_enrolments_alone_has_a_class() {
+    let mut log = LogBuilder::new();
+    let person = log.person("a", None);
+    log.fact(person, at(3, 0), Fact::Joined);
+    let course = Course::from_log(log.build()).unwrap();
+    assert_eq!((course.calendar().start(), names(&course.view())), (START, vec!["a".into()]));
 }
 
 #[test]
@@ -99,6 +132,7 @@ fn enrolments_reveal_students_who_never_click() {
         ("b", -2, Fact::Joined),
         ("b", 17, Fact::Left),
         ("late", 9, Fact::Joined),
+        ("quiet", 400, Fact::Joined),
     ] {
         let person = log.person(name, None);
         log.fact(person, at(day, 0), fact);
@@ -138,7 +172,7 @@ fn chapters_follow_numbered_series_only() {
         "File: CS335 2019 Lab 1",
         "File: Part 2 of lab_2",
         "Quiz: Group 1 Lab 03",
-        "File: Lab 4b",
+        "Lab 4: b",
         "URL: Group 2",
         "URL: Group 3",
         "Course: Lab 9",

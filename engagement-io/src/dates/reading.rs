@@ -205,7 +205,8 @@ impl Clues<'_> {
             return Ok(None);
         }
         let start = self.start.ok_or_else(|| {
-            let remedy = "give the course's first day with `start = 2024-09-30` in the course file, or `--start 2024-09-30`";
+            let remedy =
+                "give the course's first day with `--start YYYY-MM-DD`, or `start` in the course file";
             self.error(ErrorKind::YearMissing, all[0].0, &format!("has no year; {remedy}"))
         })?;
         // The year turns over in the longest silence that reaches into the weeks before the start.

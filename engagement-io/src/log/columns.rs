@@ -128,6 +128,14 @@ impl Columns {
                 path,
             ));
         }
+        if self.format == Format::Moodle
+            && self.get(Field::Item).is_none()
+            && header.find(&["Information"]).is_some()
+        {
+            let problem =
+                "is a log from before Moodle 2.7; name its `item` column under `[columns]` in a course file";
+            return Err(Error::invalid(path, problem).at(header.line));
+        }
         self.found.values().try_for_each(|&column| header.check_unique(column, path))
     }
 }

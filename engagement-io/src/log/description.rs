@@ -7,18 +7,28 @@ use memchr::memmem::{self, Finder};
 /// A user or module id. Zero stands for none: Moodle's ids of 0 and below are not people.
 pub(super) type Id = u64;
 
-/// Events whose sentence begins with the affected user's id, and that are often caused by someone else.
-const NOT_BY_FIRST_USER: [&str; 6] = [
-    "Course completed",
-    "Badge awarded",
-    "Badge revoked",
-    "Quiz attempt abandoned",
-    "Quiz attempt reopened",
-    "Quiz attempt time limit exceeded",
-];
+/// Whose id begins an event's sentence.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subject {
+    Actor,
+    /// The affected user, who is the actor too unless the row names someone else.
+    Attempter,
+    /// The affected user, though someone else often caused the event.
+    Affected,
+}
 
-pub(super) fn begins_with_actor(action: &[u8]) -> bool {
-    !NOT_BY_FIRST_USER.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(action.trim_ascii()))
+impl Subject {
+    pub(super) fn of(action: &str) -> Self {
+        let action = action.trim().to_ascii_lowercase();
+        match action.strip_prefix("quiz attempt ") {
+            Some("started" | "submitted" | "preview started") => Self::Attempter,
+            Some("abandoned" | "reopened" | "time limit exceeded") => Self::Affected,
+            _ if ["course completed", "badge awarded", "badge revoked"].contains(&action.as_str()) => {
+                Self::Affected
+            }
+            _ => Self::Actor,
+        }
+    }
 }
 
 /// The number at the start of `text`, if a quote ends it.

@@ -70,6 +70,7 @@ pub fn read_log(
         Layout::new(&columns, header.names.len(), options.time_zone.clone().unwrap_or(TimeZone::UTC));
     let (scanners, parts) = scan(path, sheet, &layout, progress)?;
     check_one_course(path, &scanners)?;
+    let is_cut_short = parts.iter().rev().find_map(|part| part.scanned.is_cut).unwrap_or(false);
     let midnights = Midnights::settle(path, &scanners, &parts, columns.format == Format::Moodle, options)?;
     let cells = scanners.iter().flat_map(|scanner| {
         let what = scanner.what.iter().flat_map(|(_, what)| &what.cells).map(|cell| &**cell);
@@ -105,6 +106,7 @@ pub fn read_log(
         skipped: Skip::ALL.into_iter().zip(account.skipped).filter(|&(_, rows)| rows > 0).collect(),
         unreadable_rows: account.unreadable_rows,
         unreadable: account.unreadable,
+        is_cut_short,
     };
     Ok((log.build(), summary))
 }

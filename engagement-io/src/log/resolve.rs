@@ -1,10 +1,11 @@
 //! Turns scanned rows into events, and accounts for every row that is not one.
 
 use engagement_core::{ActivityId, Batch, Fact, LogBuilder, PersonId, Row, Time};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::identity::{Items, Names, People};
+use super::description::Id;
+use super::identity::{Debuts, Items, Meaning, Names, People};
 use super::scan::{MOST_LISTED, RawRow, Scanned, Scanner};
 use super::times::{Midnights, Part, time};
 use super::{Skip, Unreadable};
@@ -12,9 +13,9 @@ use crate::error::quote;
 
 /// What one scanner's numbers stand for.
 struct Meanings<'a> {
-    who: Vec<Result<PersonId, Skip>>,
+    who: Vec<Meaning<Result<PersonId, Skip>>>,
     /// The activity or, for an automatic row, whether it shows its user to be staff.
-    what: Vec<Result<ActivityId, bool>>,
+    what: Vec<Meaning<Result<ActivityId, bool>>>,
     midnights: &'a [Option<Time>],
     dates: Vec<&'a [u8]>,
 }
@@ -63,38 +64,50 @@ pub(super) fn resolve(
 ) -> (LogBuilder, Account, usize) {
     let mut log = LogBuilder::new();
     let (people, items) = (People::new(scanners, names), Items::new(scanners, names));
-    let mut meanings = Vec::new();
-    for (scanner, midnights) in scanners.iter().zip(&midnights.by_scanner) {
-        let who = scanner.who.iter().map(|(name, who)| people.actor(&mut log, name, who)).collect();
-        let what = scanner.what.iter().map(|(_, what)| {
-            if what.is_automatic {
-                Err(what.fact == Some(Fact::Taught))
-            } else {
-                Ok(items.activity(&mut log, what))
-            }
-        });
-        meanings.push(Meanings {
-            who,
-            what: what.collect(),
-            midnights,
-            dates: scanner.days.iter().map(|(text, _)| text).collect(),
-        });
-        for enrolment in &scanner.enrolments {
-            if let Some((time, person)) =
-                time(midnights, enrolment.row).zip(people.enrolled(&mut log, enrolment))
-            {
-                log.fact(person, time, enrolment.fact);
-            }
+    let (mut meanings, mut enrolments) = (Vec::new(), Vec::new());
+    {
+        let first_rows =
+            |ids, number| Debuts::new(Box::new(debuts(scanners, &parts, midnights, ids, number)));
+        let users = first_rows(|scanner| scanner.who.iter().map(|(_, who)| who.id).collect(), |row| row.who);
+        let modules =
+            first_rows(|scanner| scanner.what.iter().map(|(_, what)| what.module).collect(), |row| row.what);
+        for (scanner, midnights) in scanners.iter().zip(&midnights.by_scanner) {
+            let who =
+                scanner.who.iter().map(|(name, who)| people.actor(&mut log, name, who, &users)).collect();
+            let what = scanner.what.iter().map(|(_, what)| match what.is_automatic {
+                true => Meaning::always(Err(what.fact == Some(Fact::Taught))),
+                false => items.activity(&mut log, what, &modules).map(Ok),
+            });
+            meanings.push(Meanings {
+                who,
+                what: what.collect(),
+                midnights,
+                dates: scanner.days.iter().map(|(text, _)| text).collect(),
+            });
+            enrolments.extend(scanner.enrolments.iter().filter_map(|found| {
+                Some((
+                    found.place,
+                    people.enrolled(&mut log, found, &users)?,
+                    time(midnights, found.row)?,
+                    found.fact,
+                ))
+            }));
         }
     }
-    let users =
-        meanings.iter().flat_map(|meanings| meanings.who.iter().flatten()).collect::<HashSet<_>>().len();
+    enrolments.sort_unstable_by_key(|&(place, ..)| place);
+    let users = meanings
+        .iter()
+        .flat_map(|meanings| &meanings.who)
+        .filter_map(|who| who.late.ok())
+        .collect::<HashSet<_>>()
+        .len();
 
     let (mut batches, accounts): (Vec<Batch>, Vec<Account>) =
         parts.into_par_iter().map(|part| meanings[part.scanner].resolve(part)).unzip();
     let account = accounts.into_iter().fold(Account::default(), Account::then);
     // The builder keeps ties in the order that it is given, which must be the order in which they happened.
     if account.is_newest_first() {
+        enrolments.reverse();
         batches.reverse();
         batches.par_iter_mut().for_each(|batch| {
             batch.rows.reverse();
@@ -102,8 +115,35 @@ pub(super) fn resolve(
         });
     }
     batches.into_iter().for_each(|batch| log.append(batch));
+    enrolments.into_iter().for_each(|(_, person, time, fact)| log.fact(person, time, fact));
     account.taught.iter().for_each(|&(person, time)| log.fact(person, time, Fact::Taught));
     (log, account, users)
+}
+
+/// A way to find the time of each id's first row. `ids` gives the id for each number that `number` takes from a row.
+fn debuts<'a>(
+    scanners: &'a [Scanner],
+    parts: &'a [Part],
+    midnights: &'a Midnights,
+    ids: fn(&Scanner) -> Vec<Id>,
+    number: fn(&RawRow) -> u32,
+) -> impl FnOnce() -> HashMap<Id, Time> + 'a {
+    move || {
+        let mut first: Vec<Vec<(Id, Time)>> = scanners
+            .iter()
+            .map(|scanner| ids(scanner).into_iter().map(|id| (id, Time::MAX)).collect())
+            .collect();
+        for Part { scanner, scanned, .. } in parts {
+            for row in &scanned.rows {
+                let (_, first) = &mut first[*scanner][number(row) as usize];
+                *first = time(&midnights.by_scanner[*scanner], *row).map_or(*first, |time| time.min(*first));
+            }
+        }
+        // Of several entries for one id, the last stays.
+        let mut first = first.concat();
+        first.sort_unstable_by_key(|&(_, time)| std::cmp::Reverse(time));
+        first.into_iter().collect()
+    }
 }
 
 impl Meanings<'_> {
@@ -122,19 +162,22 @@ impl Meanings<'_> {
             };
             account.backwards += previous.cmp(&time) as i64;
             (previous, earliest, latest) = (time, earliest.min(time), latest.max(time));
-            let skip =
-                match (self.who[row.who as usize], self.what[row.what as usize], scanned.counts.get(index)) {
-                    (Err(skip), ..) => skip,
-                    (Ok(person), Err(shows_staff), _) => {
-                        account.taught.extend(shows_staff.then_some((person, time)));
-                        Skip::Automatic
-                    }
-                    (_, _, Some(0)) => Skip::NoClicks,
-                    (Ok(person), Ok(activity), count) => {
-                        counts.extend(count);
-                        return Some(Row { person, time, activity });
-                    }
-                };
+            let skip = match (
+                self.who[row.who as usize].at(time),
+                self.what[row.what as usize].at(time),
+                scanned.counts.get(index),
+            ) {
+                (Err(skip), ..) => skip,
+                (Ok(person), Err(shows_staff), _) => {
+                    account.taught.extend(shows_staff.then_some((person, time)));
+                    Skip::Automatic
+                }
+                (_, _, Some(0)) => Skip::NoClicks,
+                (Ok(person), Ok(activity), count) => {
+                    counts.extend(count);
+                    return Some(Row { person, time, activity });
+                }
+            };
             account.skipped[skip as usize] += 1;
             None
         };

@@ -7,7 +7,7 @@ use engagement_core::{Fact, Time};
 use jiff::tz::TimeZone;
 
 use super::columns::{Columns, Field};
-use super::description::{self, Id};
+use super::description::{self, Id, Subject};
 use super::interner::Interner;
 use crate::dates::{Spelling, Stamp, whole_number};
 use crate::error::quote;
@@ -57,7 +57,7 @@ pub(super) struct What {
     /// It came from a script or a restore, not from a person at a screen.
     pub is_automatic: bool,
     pub fact: Option<Fact>,
-    names_actor: bool,
+    subject: Subject,
 }
 
 #[derive(Clone, Copy)]
@@ -69,6 +69,8 @@ pub(super) enum Day {
 
 /// Somebody was enrolled or unenrolled.
 pub(super) struct Enrolment {
+    /// Its chunk and line.
+    pub place: (usize, u64),
     pub row: RawRow,
     pub fact: Fact,
     pub name: Box<[u8]>,
@@ -85,6 +87,8 @@ pub(super) struct Scanned {
     pub lines: u64,
     /// The index and the line of each row that is not on the line after the row before it.
     pub jumps: Vec<(usize, u64)>,
+    /// Whether its last row, if it has one, stops short.
+    pub is_cut: Option<bool>,
     pub unreadable_rows: u64,
     /// The line and the cause of the first few.
     pub unreadable: Vec<(u64, String)>,
@@ -129,8 +133,7 @@ impl Layout {
         let what = [Field::Item, Field::Component, Field::Action, Field::Course].map(column);
         let mut present: Vec<usize> = what.into_iter().filter(|&column| column != MISSING).collect();
         present.sort_unstable();
-        let needed =
-            columns.found.iter().filter(|(field, _)| ![Field::Origin, Field::Affected].contains(field));
+        let needed = columns.found.iter().filter(|(field, _)| **field != Field::Affected);
         Self {
             time: column(Field::Time),
             student: column(Field::Student),
@@ -182,11 +185,14 @@ impl Scanner {
                     if record.line != next_line {
                         scanned.jumps.push((self.rows.len(), record.line));
                     }
-                    next_line = record.line + 1;
+                    (next_line, scanned.is_cut) = (record.line + 1, Some(false));
                     self.rows.push(row);
                 }
                 Err(_) if record.filled() == 0 && !record.is_broken => {}
-                Err(fault) => scanned.reject(record.line, || fault.describe(layout, record)),
+                Err(fault) => {
+                    scanned.is_cut = Some(record.len() < *layout.widths.start());
+                    scanned.reject(record.line, || fault.describe(layout, record));
+                }
             }
         }
         Scanned { rows: self.rows.clone(), lines: records.rewind(), ..scanned }
@@ -221,22 +227,23 @@ impl Scanner {
             }
             &self.key
         };
-        let (what, &mut What { names_actor, fact, .. }) =
+        let (what, &mut What { subject, fact, .. }) =
             self.what.intern(key, module << 1 | u64::from(is_automatic), || {
                 let cells = layout.what.map(|column| Box::from(record.cell(column)));
-                let fact = Fact::of_action(&String::from_utf8_lossy(&cells[2]));
+                let action = String::from_utf8_lossy(record.cell(layout.what[2]));
                 What {
-                    names_actor: description::begins_with_actor(&cells[2]),
                     cells,
                     module,
                     is_automatic,
-                    fact,
+                    fact: Fact::of_action(&action),
+                    subject: Subject::of(&action),
                 }
             });
 
         let (name, affected) = (record.cell(layout.student), record.cell(layout.affected));
         let id = description::first_user(description);
         let affects_other = affected != b"-" && names_other(affected, name);
+        let names_actor = subject == Subject::Actor || subject == Subject::Attempter && !affects_other;
         let tag = id << 2 | u64::from(names_actor) << 1 | u64::from(affects_other);
         let (who, seen) = self.who.intern(name, tag, || Who { id, names_actor, affects_other, rows: 0 });
         seen.rows += 1;
@@ -244,6 +251,7 @@ impl Scanner {
         let row = RawRow { who, what, when };
         if let Some(fact @ (Fact::Joined | Fact::Left)) = fact {
             self.enrolments.push(Enrolment {
+                place: (scanned.number, record.line),
                 row,
                 fact,
                 name: affected.into(),

@@ -90,6 +90,8 @@ pub struct LogSummary {
     pub unreadable_rows: u64,
     /// The first twenty of those.
     pub unreadable: Vec<Unreadable>,
+    /// Whether the last row stops short, as it does when a download is broken off.
+    pub is_cut_short: bool,
 }
 
 /// One line a fact.

@@ -1,5 +1,6 @@
 //! Opens a table: finds its separator and its header, below any title.
 
+use std::cmp::Reverse;
 use std::io;
 use std::path::Path;
 
@@ -40,6 +41,12 @@ impl Header {
             .find_map(|name| self.headings.iter().position(|found| *found == name))
     }
 
+    /// Adds a column that is made from others.
+    pub(crate) fn push(&mut self, name: &str) {
+        self.names.push(name.to_owned());
+        self.headings.push(heading(name));
+    }
+
     /// Refuses a column whose heading is used twice, since either could be meant.
     pub(crate) fn check_unique(&self, column: usize, path: &Path) -> Result<(), Error> {
         if self.headings.iter().filter(|found| **found == self.headings[column]).count() == 1 {
@@ -54,6 +61,9 @@ impl Header {
 
     /// The error for a column that is needed and missing.
     pub(crate) fn lacks(&self, wanted: &str, remedy: &str, path: &Path) -> Error {
+        if self.names.first().is_some_and(|name| name.starts_with(['[', '{', '<'])) {
+            return Error::invalid(path, "looks like JSON or a web page, not a table; download it as CSV");
+        }
         let shown: Vec<String> = self.names.iter().take(12).map(quote).collect();
         let more = if self.names.len() > shown.len() { ", …" } else { "" };
         let nearest = engagement_core::nearest(wanted, self.names.iter().map(String::as_str));
@@ -73,7 +83,8 @@ pub(crate) struct Sheet {
 }
 
 impl Sheet {
-    /// Takes as header the early row, under any separator, that `score` likes best; then the widest; then the first.
+    /// Takes as header the early row, under any separator, that `score` likes best; then the first with several
+    /// cells; then the widest.
     pub(crate) fn open(path: &Path, score: impl Fn(&Header) -> usize) -> Result<Self, Error> {
         let failed = |cause: io::Error| Error::reading(path, &cause);
         let (mut source, mut head) = (Source::open(path).map_err(failed)?, vec![0; CHUNK]);
@@ -103,7 +114,7 @@ impl Sheet {
                 let headings = names.iter().map(|name| heading(name)).collect();
                 let header = Header { names, headings, separator, line: record.line + 1 };
                 let score = score(&header);
-                let merit = (score, if score == 0 { record.filled() } else { 0 });
+                let merit = (score, record.filled() > 1, Reverse(record.line), record.filled());
                 if record.filled() > 0 && best.as_ref().is_none_or(|(most, ..)| merit > *most) {
                     best = Some((merit, header, records.position()));
                 }

@@ -104,6 +104,12 @@ fn an_enrolment_list_has_roles_and_dates() {
 }
 
 #[test]
+fn first_and_last_names_are_joined() {
+    let (course, _) = load("roster.file = \"r.csv\"", "First name,Surname\na,\nb,\nStudent,0003").unwrap();
+    assert_eq!(course.roster().unwrap().members()[2].student, "Student 0003");
+}
+
+#[test]
 fn mistakes_in_a_roster_are_refused() {
     for (keys, roster, line, words) in [
         ("", "pupil,grade\na,1", Some(1), "no column “student”"),

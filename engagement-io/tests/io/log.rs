@@ -86,6 +86,39 @@ fn items_of_one_name_are_told_apart_by_module() {
 }
 
 #[test]
+fn a_later_namesake_does_not_change_earlier_rows() {
+    let row = |day: u32, text: &str| {
+        format!("\"{day}/03/25, 09:05\",N,-,File: F,File,Course module viewed,{text},web,\n")
+    };
+    let ids = |id: u32| format!("The user with id '{id}' viewed course module id '{id}'.");
+    let (log, summary) = read(
+        [MOODLE.into(), row(24, "No ids"), row(23, &ids(1)), row(22, "No ids"), row(21, &ids(2))].concat(),
+    )
+    .unwrap();
+    let (_, earlier) = log.people().nth(1).unwrap();
+    assert_eq!((earlier.len(), earlier.activities()[0]), (2, earlier.activities()[1]));
+    assert_eq!(summary.skipped, [(Skip::UnknownNamesake, 1)].into());
+}
+
+#[test]
+fn staff_and_odd_names_are_not_mistaken() {
+    let (log, _) = read(moodle(&[
+        ["N", "-", "a", "Course viewed", "The user with id '1' viewed", "web"],
+        ["N", "S", "b", "Submission graded", "The user with id '9' graded", "web"],
+        ["X as Y", "-", "c", "Course viewed", "The user with id '3' viewed", "web"],
+        ["N as Z", "-", "d", "Course viewed", "The user with id '4' viewed", "web"],
+    ]))
+    .unwrap();
+    assert_eq!(people(&log), ["N 1: a", "N 9: b", "X as Y 3: c"]);
+}
+
+#[test]
+fn a_broken_download_is_noticed() {
+    let whole = moodle(&[["S", "-", "a", "Course viewed", "The user with id '1' viewed", "web"]; 3]);
+    assert_eq!([0, 20].map(|lost| read(&whole[..whole.len() - lost]).unwrap().1.is_cut_short), [false, true]);
+}
+
+#[test]
 fn enrolments_are_about_the_affected_user() {
     let (log, summary) = read(moodle(&[
         [
@@ -216,6 +249,7 @@ fn unreadable_rows_are_reported_with_their_lines_on_any_number_of_threads() {
 fn what_is_no_log_is_refused() {
     assert_refused(read(""), None, "is empty");
     assert_refused(read(b"PK\x03\x04"), None, "workbook");
+    assert_refused(read("[[{\"time\":1}]]"), None, "JSON");
     assert_refused(read("name,when\na,b"), Some(1), "no column “time”");
     assert_refused(read("student,time,Time\na,b,c"), Some(1), "two columns");
     assert_refused(read("student,time\na,2024-01-01\na,x\na,y"), Some(3), "2 of 3 rows");

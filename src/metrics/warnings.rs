@@ -1,0 +1,151 @@
+//! What a user should look into before trusting a cohort's scores.
+
+use std::collections::BTreeSet;
+
+use engagement_core::{Reason, Student, View};
+use engagement_io::Provenance;
+
+use super::Scored;
+use crate::words::{self, count, count_verb, list};
+
+pub(super) fn of(scored: &Scored<'_>) -> Vec<String> {
+    let mut all = scored.cohort.provenance().map(about_files).unwrap_or_default();
+    all.extend(about_people(&scored.view));
+    all.extend(about_dates(scored));
+    all.extend(about_items(scored));
+    all
+}
+
+fn about_files(Provenance { log_file, log, roster, .. }: &Provenance) -> Vec<String> {
+    let mut all = Vec::new();
+    if log.is_cut_short {
+        all.push(format!("{log_file} stops in the middle of a row. If the download was broken off, part of the course is missing: download it again."));
+    }
+    if let Some(first) = log.unreadable.first() {
+        let (rows, lines) =
+            (count(log.unreadable_rows, "row"), list(log.unreadable.iter().take(5).map(|row| row.line)));
+        let which = match log.unreadable_rows {
+            1 => String::new(),
+            2..=5 => format!(" (lines {lines})"),
+            _ => format!(" (lines {lines}, among others)"),
+        };
+        all.push(format!(
+            "{rows} of {log_file} could not be read{which}. On line {}, {}.",
+            first.line, first.cause
+        ));
+    }
+    if let Some(roster) = roster.as_ref().filter(|roster| !roster.text_grades.is_empty()) {
+        let grades =
+            list(roster.text_grades.iter().map(|(grade, students)| format!("“{grade}” ({students})")));
+        all.push(format!("These grades are not numbers, and count as missing: {grades}. List any that mean failure in `fail_values`."));
+    }
+    if let Some(roster) = roster.as_ref().filter(|roster| !roster.nameless_lines.is_empty()) {
+        all.push(format!("The roster names no student on line {}.", list(&roster.nameless_lines)));
+    }
+    all
+}
+
+/// `3 students are`, and their names, if any student fits.
+fn some(
+    view: &View<'_>,
+    [one, several]: [&str; 2],
+    fits: impl Fn(&Student<'_>) -> bool,
+) -> Option<(String, String)> {
+    let names: Vec<&String> =
+        view.students().iter().filter(|student| fits(student)).map(|student| &student.name).collect();
+    (!names.is_empty()).then(|| (count_verb(names.len(), "student", one, several), list(names)))
+}
+
+fn left_out<'v>(view: &'v View<'_>, reason: Reason) -> Vec<&'v String> {
+    view.left_out().iter().filter(|person| person.reason == reason).map(|person| &person.name).collect()
+}
+
+fn about_people(view: &View<'_>) -> Vec<String> {
+    let mut all: Vec<String> = view.unmatched().iter().map(ToString::to_string).collect();
+    if !view.ambiguous().is_empty() {
+        let names = list(view.ambiguous().iter().map(|name| format!("“{name}”")));
+        all.push(format!("Several people in the log are called {names}, so they have no roster data. Write each as “Name (id)” on the roster."));
+    }
+    if let Some((who, names)) =
+        some(view, ["is", "are"], |student| view.has_roster() && student.attributes.is_none())
+    {
+        all.push(format!("{who} in the log but not on the roster: {names}."));
+    }
+    if let names @ [_, ..] = &left_out(view, Reason::OnlyEnrolled)[..] {
+        all.push(format!("Enrolled in the log, but with no click and not on the roster: {}. Add any student among them to the roster.", list(names)));
+    }
+    all
+}
+
+fn about_dates(scored: &Scored<'_>) -> Vec<String> {
+    let (view, calendar, mut all) = (&scored.view, scored.view.calendar(), Vec::new());
+    let (later_rows, later_people) = (view.events_outside(), left_out(view, Reason::OutsideCourse).len());
+    let rows: usize = view.students().iter().map(|student| student.events.len()).sum();
+    // A few visits follow every course.
+    if view.settings().weeks.is_none()
+        && view.settings().count_from.is_none()
+        && (20 * later_rows > rows || later_people > 1)
+    {
+        let end = words::date(calendar.date(7 * calendar.weeks() as i32 - 1));
+        let rows = (later_rows > 0).then(|| format!("its students have {} later", count(later_rows, "row")));
+        let people = (later_people > 0)
+            .then(|| format!("{} active only later", count_verb(later_people, "account", "was", "were")));
+        all.push(format!(
+            "The course is taken to end on {end}, as few were active after that. But {}. If it went on, set `weeks`; \
+             to see a later run, set `start`.",
+            list(rows.into_iter().chain(people))
+        ));
+    }
+    match view.previous_run() {
+        Some(run) => {
+            let repeats =
+                |student: &Student| student.events.first().is_some_and(|time| time.date() < run.end);
+            all.extend(some(view, ["was", "were"], repeats).map(|(who, names)| format!(
+                "{who} active in an earlier run too, and those clicks count: {names}. If the earlier run is the course and this \
+                 only a resit, set `start = {}`. If this is a new run, `count_from = {}` leaves the old clicks out.",
+                run.start, run.end
+            )));
+        }
+        None => {
+            let is_past = |student: &Student| {
+                student.attributes.is_none()
+                    && student.events.last().is_some_and(|time| calendar.day(time) < -14)
+            };
+            all.extend(some(view, ["was", "were"], is_past).map(|(who, names)| format!(
+                "{who} last seen over two weeks before the start: {names}. If they took an earlier course, `count_from = {}` leaves them out.",
+                calendar.date(-14)
+            )));
+        }
+    }
+    all
+}
+
+fn about_items(Scored { view, metrics, resources, weekly, .. }: &Scored<'_>) -> Vec<String> {
+    let mut all: Vec<String> = metrics
+        .chapters
+        .unmatched()
+        .iter()
+        .chain(metrics.sessionizer.unmatched())
+        .map(ToString::to_string)
+        .collect();
+    let courses: BTreeSet<&str> =
+        view.items().iter().filter_map(|item| item.name.strip_prefix("Course: ")).collect();
+    if courses.len() > 1 {
+        let names = list(courses.iter().map(|name| format!("“{name}”")));
+        all.push(format!("The log has rows of several courses, which are scored as one: {names}. Download each course's own log."));
+    }
+    if view.students().iter().all(|student| student.events.is_empty()) {
+        return all;
+    }
+    if metrics.chapters.numbers().is_empty() {
+        all.push("No item that students opened has a chapter, so every engagement score is 0. Check the log's item column and `[chapters]`.".into());
+    }
+    for (resource, name) in resources.names().iter().enumerate() {
+        if weekly.iter().flat_map(|counts| counts.periods()).all(|week| week.by_resource[resource] == 0) {
+            all.push(format!(
+                "No click counts as the resource “{name}”. Check its pattern, in which letter case matters."
+            ));
+        }
+    }
+    all
+}
