@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use engagement_core::{Course, Progress, View, simulate};
+use engagement_core::{Chapters, Course, Metrics, Progress, View, simulate};
 use engagement_io::{CourseSource, Provenance};
 
 use crate::Error;
@@ -56,6 +56,16 @@ impl Cohort {
             Some(week) if (1..=whole.weeks()).contains(&week) => Ok(self.course.at_week(week)),
             Some(week) => Err(Error::Week { course: self.name.clone(), week, last: whole.weeks() }),
         }
+    }
+
+    /// Scores a view of each cohort on one scale.
+    pub(crate) fn metrics(cohorts: &[Self], views: &[View<'_>]) -> Result<Vec<Metrics>, Error> {
+        Metrics::of_cohorts(views).map_err(|error| {
+            match cohorts.iter().zip(views).find(|(_, view)| Chapters::of(view).is_err()) {
+                Some((culprit, _)) => culprit.locate(error),
+                None => error.into(),
+            }
+        })
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {

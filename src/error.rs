@@ -3,7 +3,7 @@
 use engagement_core::{Cancelled, TableError};
 
 /// Why a study failed. It displays as one message for the user.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A file could not be read or written.
@@ -12,6 +12,12 @@ pub enum Error {
     /// A course could not be built or measured.
     #[error(transparent)]
     Course(#[from] engagement_core::Error),
+    /// A model could not be fitted.
+    #[error(transparent)]
+    Model(#[from] engagement_models::Error),
+    /// The data hold too little for the study.
+    #[error("{0}")]
+    TooLittle(String),
     /// The week that was asked for has not begun in the log.
     #[error("{course} has no week {week}: its log reaches week {last}; ask for a week from 1 to that")]
     Week {

@@ -19,14 +19,18 @@
 //! own database, with no files or pages, `engagement-core` alone is enough.
 
 mod cohort;
+pub mod drivers;
 mod error;
+pub mod fit;
 pub mod metrics;
+mod output;
 mod simulate;
 mod words;
 
 pub use cohort::Cohort;
 pub use engagement_core as core;
 pub use engagement_io as io;
+pub use engagement_models as models;
 pub use engagement_report as report;
 pub use engagement_stats as stats;
 pub use error::Error;

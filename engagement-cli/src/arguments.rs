@@ -2,9 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 use engagement::core::Date;
+use engagement::drivers::Target;
 use engagement::io::{CourseSource, DateOrder, Error, RosterFile, TimeZone};
+use engagement::models::Regression;
 
 /// Student engagement from Moodle's click logs.
 ///
@@ -33,6 +36,46 @@ pub(crate) enum Command {
         /// Also write sessions, chapters, days, transitions and IDF by week
         #[arg(long)]
         all: bool,
+    },
+    /// Compare nine models, and find which weeks and resources go with engagement or grades
+    Drivers {
+        #[command(flatten)]
+        study: Study,
+        /// What to predict from the weekly clicks
+        #[arg(long, default_value = "idf", value_parser = PossibleValuesParser::new(["idf", "grade"]).map(|name| if name == "idf" { Target::Idf } else { Target::Grade }))]
+        target: Target,
+    },
+    /// Tune and fit one regression model on any CSV table
+    Fit {
+        /// The table to learn from
+        train: PathBuf,
+        /// The column to predict; all the others are features
+        #[arg(long, value_name = "COLUMN")]
+        target: String,
+        /// The kind of model
+        #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Regression::NAMES).try_map(|name| name.parse::<Regression>()))]
+        model: Regression,
+        /// A table to predict, into predictions.csv
+        #[arg(long, value_name = "FILE")]
+        predict: Option<PathBuf>,
+        /// Save the model, for `engagement predict`
+        #[arg(long, value_name = "FILE")]
+        save: Option<PathBuf>,
+        /// Fill in missing values with the training median, or the commonest level
+        #[arg(long)]
+        impute: bool,
+        #[command(flatten)]
+        out: Folder,
+    },
+    /// Predict a CSV table with a model that `fit` saved
+    Predict {
+        /// The table to predict
+        table: PathBuf,
+        /// The saved model
+        #[arg(long, value_name = "FILE")]
+        model: PathBuf,
+        #[command(flatten)]
+        out: Folder,
     },
     /// Show how a log is understood, before anything is left out
     Inspect {
@@ -68,13 +111,19 @@ pub(crate) enum Command {
 }
 
 #[derive(Args)]
+pub(crate) struct Folder {
+    /// The folder to write to
+    #[arg(long = "out", value_name = "DIR", default_value = "results")]
+    pub path: PathBuf,
+}
+
+#[derive(Args)]
 pub(crate) struct Study {
     /// A log or a course file; several are cohorts of one course, scored on one scale
     #[arg(required = true, value_name = "COURSE")]
     pub courses: Vec<PathBuf>,
-    /// The folder to write to
-    #[arg(long, value_name = "DIR", default_value = "results")]
-    pub out: PathBuf,
+    #[command(flatten)]
+    pub out: Folder,
     /// See the course as it stood at the end of this week
     #[arg(long, value_name = "N")]
     pub week: Option<u32>,

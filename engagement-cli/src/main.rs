@@ -11,8 +11,11 @@ use std::process::ExitCode;
 use clap::Parser;
 use engagement::core::simulate::Simulation;
 use engagement::core::{Progress, Step};
+use engagement::drivers::{Drivers, Options};
+use engagement::fit::{Fit, Fitted};
 use engagement::io::read_log;
 use engagement::metrics::Scoring;
+use engagement::models::Pipeline;
 use engagement::{Cohort, write_simulation};
 
 use arguments::{Arguments, Command, Study};
@@ -42,13 +45,41 @@ fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> 
     let progress = Progress::new(&show);
     let written = match command {
         Command::Report(study) => {
-            score(&study, terminal, progress, |scoring| scoring.write_report(&study.out, progress))?
+            score(&study, terminal, progress, |scoring| scoring.write_report(&study.out.path, progress))?
         }
         Command::Metrics { study, all: false } => {
-            score(&study, terminal, progress, |scoring| scoring.write_tables(&study.out))?
+            score(&study, terminal, progress, |scoring| scoring.write_tables(&study.out.path))?
         }
         Command::Metrics { study, all: true } => {
-            score(&study, terminal, progress, |scoring| scoring.write_all_tables(&study.out, progress))?
+            score(&study, terminal, progress, |scoring| scoring.write_all_tables(&study.out.path, progress))?
+        }
+        Command::Drivers { study, target } => {
+            let (cohorts, options) =
+                (load(&study, progress)?, Options { target, week: study.week, seed, ..Options::default() });
+            // What the cohorts' scores assume holds for this study too.
+            let scoring = Scoring::run(&cohorts, None)?;
+            let drivers = Drivers::run(&cohorts, &options, progress)?;
+            say_notes(&scoring, terminal);
+            terminal.say(&drivers.findings.join("\n"));
+            drivers.write(&study.out.path)?
+        }
+        Command::Fit { train, target, model, predict, save, impute, out } => {
+            let mut fitted = Fit {
+                train: &train,
+                target: &target,
+                pipeline: Pipeline { impute, ..Pipeline::new(model) },
+                seed,
+            }
+            .run()?;
+            predict.iter().try_for_each(|table| fitted.predict(table).map(drop))?;
+            terminal.say(&fitted.summary().to_string());
+            fitted.write(&out.path, save.as_deref())?
+        }
+        Command::Predict { table, model, out } => {
+            let mut fitted = Fitted::load(&model)?;
+            fitted.predict(&table)?;
+            terminal.say(&fitted.summary().to_string());
+            fitted.write(&out.path, None)?
         }
         Command::Simulate { out, students, cohorts, weeks, chapters, grade_weeks } => {
             let breaks = if weeks > 4 { vec![weeks.div_ceil(2)] } else { Vec::new() };
@@ -89,21 +120,26 @@ fn score(
     progress: Progress<'_>,
     write: impl FnOnce(&Scoring<'_>) -> Result<Vec<PathBuf>, engagement::Error>,
 ) -> Result<Vec<PathBuf>, Box<dyn Error>> {
+    let cohorts = load(study, progress)?;
+    let scoring = Scoring::run(&cohorts, study.week)?;
+    let written = write(&scoring)?;
+    say_notes(&scoring, terminal);
+    Ok(written)
+}
+
+fn load(study: &Study, progress: Progress<'_>) -> Result<Vec<Cohort>, Box<dyn Error>> {
     if study.courses.len() > 1 && (study.roster.is_some() || study.reading.start.is_some()) {
-        return Err(
-            "`--start` and `--roster` suit one course only; give each cohort a course file with its own"
-                .into(),
-        );
+        return Err("`--start` and `--roster` suit one course only; give each cohort a course file".into());
     }
-    let cohorts = study
+    Ok(study
         .courses
         .iter()
         .map(|path| Cohort::load(study.open(path)?, progress))
-        .collect::<Result<Vec<_>, _>>()?;
-    let scoring = Scoring::run(&cohorts, study.week)?;
-    let written = write(&scoring)?;
+        .collect::<Result<_, _>>()?)
+}
+
+fn say_notes(scoring: &Scoring<'_>, terminal: &Terminal) {
     for scored in scoring.cohorts() {
         terminal.say(&format!("{}: {}", scored.cohort().name(), scored.notes()));
     }
-    Ok(written)
 }

@@ -51,7 +51,8 @@ const STYLES: [(&str, [f64; 7]); 4] = [
 pub struct Simulation {
     /// The students in each cohort, up to 100,000. A few never click.
     pub students: usize,
-    /// The number of cohorts, a year apart, up to 20.
+    /// The number of cohorts, a year apart, up to 20. Several are labelled online, hybrid and in-person in turn,
+    /// which has no effect on their students.
     pub cohorts: usize,
     /// The length of the course, up to 52 weeks.
     pub weeks: u32,
@@ -182,13 +183,14 @@ impl Simulation {
         };
         let settings = Settings {
             name: Some(name),
+            delivery: (self.cohorts > 1).then(|| ["online", "hybrid", "in-person"][cohort % 3].into()),
             start: Some(start),
             weeks: Some(self.weeks),
             breaks: Some(self.breaks.clone()),
             chapters: ChapterRule::Pattern(r"Chapter (\d+)".parse()?),
             resources: vec![
                 on_item("notes", "lecture notes")?,
-                on_item("video", "video")?,
+                Resource { available: Some(self.chapters), ..on_item("video", "video")? },
                 quiz,
                 on_item("forum", "questions")?,
             ],

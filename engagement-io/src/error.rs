@@ -33,7 +33,8 @@ impl Error {
         Self { kind, path: path.to_owned(), line: None, problem: problem.to_string() }
     }
 
-    pub(crate) fn invalid(path: &Path, problem: impl fmt::Display) -> Self {
+    /// An error about what a file holds. `problem` should give the cause and the remedy.
+    pub fn invalid(path: &Path, problem: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Invalid, path, problem)
     }
 
@@ -54,7 +55,8 @@ impl Error {
         )
     }
 
-    pub(crate) fn at(self, line: impl Into<Option<u64>>) -> Self {
+    /// The same error at a line, counted from 1.
+    pub fn at(self, line: impl Into<Option<u64>>) -> Self {
         Self { line: line.into(), ..self }
     }
 

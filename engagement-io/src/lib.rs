@@ -14,7 +14,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`CourseSource`] opens a `course.toml` or a bare log. [`read_log`] and [`RosterFile::read`] read one file.
+//! [`CourseSource`] opens a `course.toml` or a bare log. [`read_log`], [`RosterFile::read`] and [`read_table`]
+//! read one file.
 //! [`Output`] writes a folder of results, all or nothing.
 //!
 //! Tables may be gzipped; separated by commas, semicolons, tabs or bars; in UTF-8, UTF-16 or a legacy encoding; with
@@ -25,8 +26,10 @@ mod course_file;
 mod dates;
 mod error;
 mod log;
+mod number;
 mod read;
 mod roster;
+mod table;
 mod write;
 
 pub use course::{CourseSource, Provenance};
@@ -34,5 +37,7 @@ pub use dates::DateOrder;
 pub use error::{Error, ErrorKind};
 pub use jiff::tz::TimeZone;
 pub use log::{Field, Format, LogOptions, LogSummary, Skip, Unreadable, read_log};
+pub use read::read_text;
 pub use roster::{RosterFile, RosterSummary};
+pub use table::{TableFile, read_table};
 pub use write::{Output, export_course, write_table};

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::dates::{Clues, Reading, Spelling, Stamp};
 use crate::error::quote;
-use crate::read::{Chunk, Decoder, Header, Records, Sheet, heading};
+use crate::number::{Number, is_missing};
+use crate::read::{Decoder, Header, Sheet, heading};
 use crate::{Error, LogOptions, course_file};
 
 const MOST_CELLS: usize = 20_000_000;
@@ -199,34 +200,12 @@ impl RosterFile {
 
 impl<'a> Grid<'a> {
     fn read(path: &'a Path, score: impl Fn(&Header) -> usize) -> Result<Self, Error> {
-        let Sheet { header, mut chunks, mut first_line } = Sheet::open(path, score)?;
-        let (mut chunk, mut records, width) =
-            (Chunk::default(), Records::new(header.separator), header.names.len());
-        let (mut lines, mut cells) = (Vec::new(), Vec::<Box<[u8]>>::new());
-        while chunks.next(&mut chunk).map_err(|cause| Sheet::failure(path, &cause, first_line))?.is_some() {
-            while let Some(record) = records.next(&chunk) {
-                let refuse = |problem: &str| Err(Error::invalid(path, problem).at(first_line + record.line));
-                match record.filled() {
-                    _ if record.is_broken => {
-                        return refuse("a quote is opened and never closed; close or remove it");
-                    }
-                    0 => continue,
-                    filled if filled > width => {
-                        return refuse(
-                            "this row has more cells than the header; put quotes round any cell that holds a comma",
-                        );
-                    }
-                    _ if cells.len() > MOST_CELLS => {
-                        return refuse(
-                            "the roster has over 20 million cells, which is the limit; keep one row a student",
-                        );
-                    }
-                    _ => cells.extend((0..width).map(|column| record.cell(column).into())),
-                }
-                lines.push(first_line + record.line);
-            }
-            first_line += records.rewind();
-        }
+        let sheet = Sheet::open(path, score)?;
+        let (header, width, mut cells) =
+            (sheet.header.clone(), sheet.header.names.len(), Vec::<Box<[u8]>>::new());
+        let lines = sheet.for_each_row(path, MOST_CELLS, |record| {
+            cells.extend((0..width).map(|column| record.cell(column).into()))
+        })?;
         let decoder = Decoder::of(cells.iter().map(|cell| &**cell));
         let rows =
             cells.chunks(width).map(|row| row.iter().map(|cell| decoder.text(cell)).collect()).collect();
@@ -295,10 +274,6 @@ impl<'a> Grid<'a> {
     }
 }
 
-fn is_missing(cell: &str) -> bool {
-    ["", "-", "NA", "N/A", "#N/A", "NaN", "NULL"].iter().any(|word| word.eq_ignore_ascii_case(cell))
-}
-
 fn parse_role(cell: &str) -> Option<Role> {
     let has = |roles: &[&str]| {
         let is_role =
@@ -316,9 +291,6 @@ fn parse_flag(cell: &str) -> Option<bool> {
     }
 }
 
-/// A number, perhaps with a decimal comma, a percent sign, or the apostrophe that keeps `-1` from being a formula.
 fn parse_grade(cell: &str) -> Option<f64> {
-    let number =
-        cell.trim_start_matches('\'').trim_end_matches('%').trim().replace(',', ".").replace('−', "-");
-    number.parse().ok().filter(|number: &f64| number.is_finite())
+    Number::parse(cell).map(Number::decimal)
 }

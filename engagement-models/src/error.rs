@@ -46,6 +46,16 @@ pub enum Error {
     Cancelled(#[from] Cancelled),
 }
 
+impl Error {
+    /// Turns the row of an error about some picked `rows` into the row that it was picked from.
+    pub(crate) fn renumber(mut self, rows: &[usize]) -> Self {
+        if let Self::Value { row, .. } = &mut self {
+            *row = rows.get(*row).copied().unwrap_or(*row);
+        }
+        self
+    }
+}
+
 /// Passes if `holds`, or else blames the setting `name`. `problem` follows its name in the message.
 pub(crate) fn require(holds: bool, name: &'static str, problem: &str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::Setting { name, problem: problem.to_owned() }) }

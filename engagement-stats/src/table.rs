@@ -133,6 +133,11 @@ impl Table {
         Self::default()
     }
 
+    /// A table with no columns yet, which has this many rows until it gets one.
+    pub fn with_rows(rows: usize) -> Self {
+        Self { columns: Vec::new(), rows }
+    }
+
     /// Adds a column on the right. Its name must be new, and its length that of the others.
     pub fn with(mut self, name: impl Into<String>, column: impl Into<Column>) -> Result<Self, TableError> {
         let (name, column) = (name.into(), column.into());

@@ -14,7 +14,7 @@ pub use report::{Agreement, CohortReport, Measure, Report, StudentReport, Week};
 
 use std::path::{Path, PathBuf};
 
-use engagement_core::{Chapters, Counts, Metrics, Progress, Resources, Student, View, running_idf};
+use engagement_core::{Counts, Metrics, Progress, Resources, Student, View, running_idf};
 use engagement_io::Output;
 use serde::Serialize;
 
@@ -67,10 +67,7 @@ impl<'a> Scoring<'a> {
     /// Those of [`Metrics::of_cohorts`], or if a log does not reach `week`.
     pub fn run(cohorts: &'a [Cohort], week: Option<u32>) -> Result<Self, Error> {
         let views = cohorts.iter().map(|cohort| cohort.view(week)).collect::<Result<Vec<_>, _>>()?;
-        let metrics = Metrics::of_cohorts(&views).map_err(|error| {
-            let culprit = cohorts.iter().zip(&views).find(|(_, view)| Chapters::of(view).is_err());
-            culprit.map_or_else(|| error.clone().into(), |(cohort, _)| cohort.locate(error.clone()))
-        })?;
+        let metrics = Cohort::metrics(cohorts, &views)?;
         let is_gap_given = views.iter().any(|view| view.settings().session_gap_minutes.is_some());
         let score = |((cohort, view), metrics): ((&'a Cohort, View<'a>), Metrics)| {
             let resources = Resources::of(&view).map_err(|error| cohort.locate(error))?;
@@ -120,8 +117,7 @@ impl<'a> Scoring<'a> {
     ) -> Result<Vec<PathBuf>, Error> {
         let report = self.report(progress)?;
         let mut output = self.stage_tables(folder.as_ref())?;
-        output.file("result.json", |file| Ok(serde_json::to_writer(file, &report)?))?;
-        output.file("index.html", |file| file.write_all(report.page().to_html().as_bytes()))?;
+        crate::output::write_result(&mut output, &report, &report.page())?;
         Ok(output.commit()?)
     }
 

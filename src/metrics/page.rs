@@ -11,10 +11,8 @@ use crate::words::{self, count, list};
 impl Report {
     /// The page. Its charts are also available one by one, as SVG, through [`Page::charts`].
     pub fn page(&self) -> Page {
-        let mut page = Page::new(list(self.cohorts.iter().map(|cohort| &cohort.name)));
-        if self.cohorts.iter().any(|cohort| cohort.is_made_up) {
-            page = page.notice("This course is made up. It shows what the report looks like, and says nothing about real students.");
-        }
+        let is_made_up = self.cohorts.iter().any(|cohort| cohort.is_made_up);
+        let mut page = crate::output::page(list(self.cohorts.iter().map(|cohort| &cohort.name)), is_made_up);
         page = match &self.cohorts[..] {
             [only] => headline(page, only),
             several => page
@@ -22,8 +20,10 @@ impl Report {
                 .section(comparison(several)),
         };
         for cohort in &self.cohorts {
-            let suffix = if self.cohorts.len() == 1 { String::new() } else { format!(": {}", cohort.name) };
-            page = Sections { cohort, suffix }.all().into_iter().fold(page, Page::section);
+            if self.cohorts.len() > 1 {
+                page = page.part(&cohort.name);
+            }
+            page = Sections { cohort }.all().into_iter().fold(page, Page::section);
         }
         page.footer(
             "Clicks show use of the course site, not learning or effort: a student may work from downloads, books or a friend's screen. \
@@ -105,23 +105,17 @@ fn comparison(cohorts: &[CohortReport]) -> Section {
 /// The sections of one cohort.
 struct Sections<'a> {
     cohort: &'a CohortReport,
-    /// What follows each heading, to tell several cohorts apart.
-    suffix: String,
 }
 
 impl Sections<'_> {
     fn all(&self) -> Vec<Section> {
-        let mut sections = vec![self.section("Findings").findings(self.cohort.findings.clone())];
+        let mut sections = vec![Section::new("Findings").findings(self.cohort.findings.clone())];
         sections.extend((!self.cohort.students.is_empty()).then(|| self.students()));
         if self.cohort.clicks() > 0 {
             sections.extend([self.weeks(), self.chapters(), self.rhythm(), self.grades()]);
         }
         sections.push(self.quality());
         sections
-    }
-
-    fn section(&self, heading: &str) -> Section {
-        Section::new(format!("{heading}{}", self.suffix))
     }
 
     fn students(&self) -> Section {
@@ -170,7 +164,7 @@ impl Sections<'_> {
         };
         let mut students: Vec<&StudentReport> = cohort.students.iter().collect();
         students.sort_by_key(|student| student.status == Status::Left);
-        self.section("Students")
+        Section::new("Students")
             .text(
                 "A student is engaged with a chapter if they open it early, use many of its activities and keep coming back to it. \
                  The least engaged come first, and those who have left last. Choose a heading to sort by it, or search for a name or a status such as “silent”.",
@@ -188,8 +182,7 @@ impl Sections<'_> {
                 .axes("Week", unit)
                 .muted(breaks, "Break")
         };
-        let mut section = self
-            .section("Week by week")
+        let mut section = Section::new("Week by week")
             .chart(bars("Students who clicked each week", "Students", |week| week.active_students as f64))
             .chart(bars("Clicks each week", "Clicks", |week| week.clicks as f64));
         if weeks.first().is_some_and(|week| week.week == 0) {
@@ -212,13 +205,13 @@ impl Sections<'_> {
     fn chapters(&self) -> Section {
         let columns = self.cohort.chapters.iter().map(u32::to_string).collect();
         let map = self.heat_map("Engagement with each chapter", columns, |student| &student.by_chapter);
-        self.section("Chapters")
+        Section::new("Chapters")
             .text("Each row is a student, and darker is more engaged. A pale column is a chapter that few took up; a row that fades is a student who drifted away.")
             .chart(map.axes("Chapter", "Students, most engaged at the top").legend("Score, 0 to 3"))
     }
 
     fn rhythm(&self) -> Section {
-        let section = self.section("Study habits");
+        let section = Section::new("Study habits");
         let Some(minutes) = self.cohort.session_gap_minutes else {
             return section.text("This log has dates but no times of day, so the order of clicks and the gaps between them are unknown. Entropy needs both.");
         };
@@ -248,7 +241,7 @@ impl Sections<'_> {
     }
 
     fn grades(&self) -> Section {
-        let (cohort, section) = (self.cohort, self.section("Grades"));
+        let (cohort, section) = (self.cohort, Section::new("Grades"));
         if cohort.agreements.is_empty() {
             return section.text(match cohort.as_of_week {
                 None if cohort.students.iter().any(|student| student.grade.is_some()) => {
@@ -306,7 +299,7 @@ impl Sections<'_> {
 
     fn quality(&self) -> Section {
         let (cohort, notes) = (self.cohort, &self.cohort.notes);
-        let mut section = self.section("Data quality");
+        let mut section = Section::new("Data quality");
         if !notes.warnings.is_empty() {
             section = section
                 .subheading("Points to check")

@@ -11,6 +11,7 @@ use super::description::{self, Id, Subject};
 use super::interner::Interner;
 use crate::dates::{Spelling, Stamp, whole_number};
 use crate::error::quote;
+use crate::number::Number;
 use crate::read::{Chunk, Record, Records};
 
 /// A row's time is the number of its date, above this many bits of seconds since midnight.
@@ -300,25 +301,12 @@ fn names_other(affected: &[u8], name: &[u8]) -> bool {
 #[inline]
 fn clicks(cell: &[u8]) -> Option<u32> {
     let formatted = || {
-        let text = str::from_utf8(cell).ok()?.trim();
-        let groups: Vec<&str> = text.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
-        match &groups[1..] {
-            // One, or a thousand?
-            ["000"] if text.contains([',', '.']) => None,
-            rest if groups[0].len() <= 3
-                && !groups[0].starts_with('0')
-                && !rest.is_empty()
-                && rest.iter().all(|group| group.len() == 3) =>
-            {
-                groups.concat().parse().ok()
-            }
-            _ => text
-                .replace(',', ".")
-                .parse()
-                .ok()
-                .filter(|number: &f64| *number >= 0.0 && number.fract() == 0.0)
-                .map(|number| number as u64),
-        }
+        let number = match Number::parse(str::from_utf8(cell).ok()?)? {
+            Number::Clear(number) => number,
+            // `1.200` is no whole number unless it is thousands, but `1.000` is either.
+            Number::Either { decimal, grouped, .. } => (decimal.fract() != 0.0).then_some(grouped)?,
+        };
+        (number >= 0.0 && number.fract() == 0.0).then_some(number as u64)
     };
     whole_number(cell).or_else(formatted)?.try_into().ok()
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::chunks::{CHUNK, read_fully};
 use super::source::Source;
-use super::{Chunk, Chunks, Decoder, Records};
+use super::{Chunk, Chunks, Decoder, Record, Records};
 use crate::Error;
 use crate::error::quote;
 
@@ -124,6 +124,49 @@ impl Sheet {
             best.ok_or_else(|| Error::invalid(path, "is empty; a table needs at least its header row"))?;
         let chunks = Chunks::new(source, head.split_off(used), header.separator, CHUNK);
         Ok(Self { header, chunks, first_line: lines + 1 })
+    }
+
+    /// Visits each row that is not blank, and returns their lines. Unlike a log, such a table can spare no row.
+    pub(crate) fn for_each_row(
+        mut self,
+        path: &Path,
+        most_cells: usize,
+        mut visit: impl FnMut(Record<'_>),
+    ) -> Result<Vec<u64>, Error> {
+        let (mut chunk, mut records, mut lines) =
+            (Chunk::default(), Records::new(self.header.separator), Vec::new());
+        let width = self.header.names.len();
+        while self
+            .chunks
+            .next(&mut chunk)
+            .map_err(|cause| Self::failure(path, &cause, self.first_line))?
+            .is_some()
+        {
+            while let Some(record) = records.next(&chunk) {
+                let refuse =
+                    |problem: &str| Err(Error::invalid(path, problem).at(self.first_line + record.line));
+                match record.filled() {
+                    _ if record.is_broken => {
+                        return refuse("a quote is opened and never closed; close or remove it");
+                    }
+                    0 => continue,
+                    filled if filled > width => {
+                        return refuse(
+                            "this row has more cells than the header; quote any cell that holds a comma",
+                        );
+                    }
+                    _ if lines.len() * width > most_cells => {
+                        return refuse(&format!(
+                            "the table is over the limit of {most_cells} cells; shorten it"
+                        ));
+                    }
+                    _ => visit(record),
+                }
+                lines.push(self.first_line + record.line);
+            }
+            self.first_line += records.rewind();
+        }
+        Ok(lines)
     }
 
     /// The error for a chunk that could not be read, where `line` is the line that it would have begun on.

@@ -8,7 +8,8 @@ mod source;
 pub(crate) use chunks::{Chunk, Chunks};
 pub(crate) use header::{Header, Sheet, heading};
 pub(crate) use records::{Record, Records};
-pub(crate) use source::{Decoder, read_text};
+pub(crate) use source::Decoder;
+pub use source::read_text;
 
 fn is_line_end(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')

@@ -77,8 +77,8 @@ impl Decoder {
     }
 }
 
-/// The whole of a small text file.
-pub(crate) fn read_text(path: &Path, most_bytes: u64) -> Result<String, Error> {
+/// The whole of a text file, which may be gzipped. It is refused if it holds over `most_bytes`.
+pub fn read_text(path: &Path, most_bytes: u64) -> Result<String, Error> {
     let mut bytes = Vec::new();
     let read =
         Source::open(path).and_then(|source| source.bytes.take(most_bytes + 1).read_to_end(&mut bytes));

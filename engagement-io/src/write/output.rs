@@ -27,7 +27,8 @@ impl Output {
         folder: impl AsRef<Path>,
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Self, Error> {
-        let folder = folder.as_ref().to_owned();
+        let folder =
+            Some(folder.as_ref()).filter(|folder| *folder != "").unwrap_or(Path::new(".")).to_owned();
         let staging =
             fs::create_dir_all(&folder).and_then(|()| TempDir::with_prefix_in(".writing-", &folder));
         let staging = staging.map_err(|cause| Error::writing(&folder, &cause))?;

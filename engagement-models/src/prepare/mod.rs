@@ -1,7 +1,11 @@
 //! From a table to the numbers that a learner works on. Everything here is fitted on training rows alone.
 
+mod box_cox;
 mod encoder;
+mod pipeline;
 mod standardiser;
 
+pub use box_cox::BoxCox;
 pub(crate) use encoder::Encoder;
+pub use pipeline::{Pipeline, PipelineModel};
 pub(crate) use standardiser::{Scale, Standardiser};
