@@ -28,7 +28,7 @@ mod table;
 mod text;
 
 pub use cell::{Cell, Tone};
-pub use chart::{Bars, Chart, HeatMap, Intervals, Lines, Scatter};
+pub use chart::{Bars, Boxes, Chart, Curve, GroupedBars, HeatMap, Intervals, Lines, Scatter};
 pub use format::number;
 pub use page::Page;
 pub use section::Section;

@@ -1,6 +1,8 @@
 //! A whole report as one HTML file.
 
-use maud::{DOCTYPE, PreEscaped, html};
+use std::ops::Range;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::{Chart, Section};
 
@@ -16,14 +18,16 @@ pub struct Page {
     notices: Vec<String>,
     figures: Vec<(String, String)>,
     sections: Vec<Section>,
+    /// The title of each part, and the index of its first section.
+    parts: Vec<(String, usize)>,
     footer: Option<String>,
 }
 
 impl Page {
     /// A page with only a title.
     pub fn new(title: impl Into<String>) -> Self {
-        let (subtitle, notices, figures, sections, footer) = Default::default();
-        Self { title: title.into(), subtitle, notices, figures, sections, footer }
+        let (subtitle, notices, figures, sections, parts, footer) = Default::default();
+        Self { title: title.into(), subtitle, notices, figures, sections, parts, footer }
     }
 
     /// Sets the line under the title.
@@ -50,6 +54,14 @@ impl Page {
         self
     }
 
+    /// Starts a part, to which the sections that follow belong.
+    ///
+    /// Its title is a heading above them, and begins their line in the table of contents.
+    pub fn part(mut self, title: impl Into<String>) -> Self {
+        self.parts.push((title.into(), self.sections.len()));
+        self
+    }
+
     /// Sets the small print at the end.
     pub fn footer(mut self, text: impl Into<String>) -> Self {
         self.footer = Some(text.into());
@@ -63,7 +75,6 @@ impl Page {
 
     /// The page as one file, with its styles, script and charts inside.
     pub fn to_html(&self) -> String {
-        let sections = || (1..).map(|place| format!("section-{place}")).zip(&self.sections);
         let page = html! {
             (DOCTYPE)
             html lang="en" {
@@ -86,16 +97,55 @@ impl Page {
                             dl.figures { @for (value, label) in &self.figures { div { dt { (label) } dd { (value) } } } }
                         }
                     }
-                    @if self.sections.len() > 1 {
-                        nav aria-label="Contents" {
-                            @for (id, section) in sections() { a href={ "#" (id) } { (section.heading) } }
-                        }
-                    }
-                    main { @for (id, section) in sections() { (section.render(&id)) } }
+                    @if self.sections.len() > 1 || self.parts.len() > 1 { (self.contents()) }
+                    (self.body())
                     @if let Some(text) = &self.footer { footer { (text) } }
                 }
             }
         };
         page.into_string()
+    }
+
+    fn contents(&self) -> Markup {
+        let links = |range| html! { @for (id, section) in self.named(range) { a href={ "#" (id) } { (section.heading) } } };
+        html! {
+            nav aria-label="Contents" {
+                (links(self.before_part(0)))
+                @if !self.parts.is_empty() {
+                    dl { @for (id, title, range) in self.parts() { div { dt { a href={ "#" (id) } { (title) } } dd { (links(range)) } } } }
+                }
+            }
+        }
+    }
+
+    fn body(&self) -> Markup {
+        html! {
+            main {
+                @for (id, section) in self.named(self.before_part(0)) { (section.render(&id, false)) }
+                @for (id, title, range) in self.parts() {
+                    section.part id=(id) {
+                        h2 { (title) }
+                        @for (id, section) in self.named(range) { (section.render(&id, true)) }
+                    }
+                }
+            }
+        }
+    }
+
+    /// The sections before part `index`, which is all of them if there is no such part.
+    fn before_part(&self, index: usize) -> Range<usize> {
+        0..self.parts.get(index).map_or(self.sections.len(), |(_, first)| *first)
+    }
+
+    /// The id, the title and the sections of each part.
+    fn parts(&self) -> impl Iterator<Item = (String, &str, Range<usize>)> {
+        (1..).zip(&self.parts).map(|(place, (title, first))| {
+            (format!("part-{place}"), title.as_str(), *first..self.before_part(place).end)
+        })
+    }
+
+    /// The sections in `range`, with their ids.
+    fn named(&self, range: Range<usize>) -> impl Iterator<Item = (String, &Section)> {
+        range.map(|index| (format!("section-{}", index + 1), &self.sections[index]))
     }
 }

@@ -11,8 +11,15 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Section {
     pub(crate) heading: String,
-    blocks: Vec<Markup>,
+    blocks: Vec<Block>,
     pub(crate) charts: Vec<Chart>,
+}
+
+#[derive(Clone, Debug)]
+enum Block {
+    /// Its level depends on where the section is put.
+    Subheading(String),
+    Finished(Markup),
 }
 
 impl Section {
@@ -22,8 +29,9 @@ impl Section {
     }
 
     /// Adds a smaller heading.
-    pub fn subheading(self, text: impl Into<String>) -> Self {
-        self.with(html! { h3 { (text.into()) } })
+    pub fn subheading(mut self, text: impl Into<String>) -> Self {
+        self.blocks.push(Block::Subheading(text.into()));
+        self
     }
 
     /// Adds a paragraph.
@@ -82,11 +90,23 @@ impl Section {
     }
 
     fn with(mut self, block: Markup) -> Self {
-        self.blocks.push(block);
+        self.blocks.push(Block::Finished(block));
         self
     }
 
-    pub(crate) fn render(&self, id: &str) -> Markup {
-        html! { section id=(id) { h2 { (self.heading) } @for block in &self.blocks { (block) } } }
+    /// Within a part, headings are one level lower.
+    pub(crate) fn render(&self, id: &str, in_part: bool) -> Markup {
+        html! {
+            section id=(id) {
+                @if in_part { h3 { (self.heading) } } @else { h2 { (self.heading) } }
+                @for block in &self.blocks {
+                    @match block {
+                        Block::Subheading(text) if in_part => h4 { (text) },
+                        Block::Subheading(text) => h3 { (text) },
+                        Block::Finished(markup) => (markup),
+                    }
+                }
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Charts, judged by the SVG they give.
 
-use engagement_report::{Bars, Chart, HeatMap, Intervals, Lines, Scatter};
+use engagement_report::{Bars, Boxes, Chart, Curve, GroupedBars, HeatMap, Intervals, Lines, Scatter};
 
 const NAN: f64 = f64::NAN;
 
@@ -9,13 +9,21 @@ fn svg(chart: impl Into<Chart>) -> String {
 }
 
 /// Every kind of chart, with `text` and `values` in every place that takes them.
-fn every_kind(text: &str, values: &[f64]) -> [String; 7] {
+fn every_kind(text: &str, values: &[f64]) -> [String; 12] {
     let points: Vec<_> = values.iter().copied().zip(values.iter().copied().rev()).collect();
     let (a, b) = points.first().copied().unwrap_or((NAN, NAN));
     let names = |count| vec![text.to_string(); count];
     let bars = Bars::new(text, values.to_vec()).axes(text, text).muted(vec![0, 99], text).marker(a, text);
     let rows = points.iter().fold(Intervals::new(text), |chart, &p| chart.row(text, p.0, Some(p), text));
+    let grouped = GroupedBars::new(text, names(2)).series(text, values.to_vec()).series(text, vec![]);
+    let curve = Curve::new(text, points.clone()).band(points.clone()).rug(values.to_vec());
+    let classes = vec![(a, text.into()), (b, text.into())];
     [
+        svg(Boxes::new(text).row(text, values.to_vec()).row(text, vec![]).axis(text)),
+        svg(grouped.range(a, b).axes(text, text)),
+        svg(curve.marker(a, text).marker(b, text).axes(text, text)),
+        svg(Scatter::new(text, vec![]).group(text, points.clone()).group(text, vec![])),
+        svg(HeatMap::new(text, names(2), names(2), values.to_vec()).steps(classes).missing(text)),
         svg(bars.clone().x(a, b)),
         svg(bars.log_y()),
         svg(Lines::new(text).series(text, points.clone()).series(text, vec![]).axes(text, text)),
@@ -110,6 +118,95 @@ fn an_interval_is_placed_against_the_zero_line() {
     assert_near(interval[0], zero[0]);
     assert_near(interval[2], zero[0].midpoint(track[2]));
     assert!(svg.contains(">0.25<") && svg.contains(">n = 9<"));
+}
+
+#[test]
+fn a_box_is_placed_by_its_quartiles() {
+    let svg = svg(Boxes::new("").row("A", vec![0.0, 2.0, 3.0, 4.0, 6.0, 1000.0, -1000.0, 2.5, 3.5]));
+    assert!(svg.contains(">3.00<") && svg.matches("<circle").count() == 2);
+
+    let svg = self::svg(Boxes::new("").row("A", vec![0.0, 3.0, 4.0, 6.0, 10.0]));
+    let [whiskers, body, median] =
+        ["stroke=\"#0072b2", "fill=\"#cce3f0", "stroke=\"#1c2530"].map(|style| paths(&svg, style).concat());
+    for (found, share) in [(body[0], 0.3), (median[0], 0.4), (body[3], 0.6)] {
+        assert_near(found, whiskers[0] + share * (whiskers[2] - whiskers[0]));
+    }
+}
+
+#[test]
+fn grouped_bars_stand_side_by_side_on_the_zero_line() {
+    let chart = GroupedBars::new("", vec!["a".into(), "b".into()]).range(-2.0, 4.0);
+    let both = svg(chart.clone().series("One", vec![3.0, -1.5, 99.0]).series("Two", vec![0.5]));
+    let (bars, grid) = bars_and_grid(&both);
+    assert_eq!(bars.len(), 2);
+    bars.iter().zip([3.0, -1.5]).for_each(|(bar, value)| assert_near(bar.1, value * 240.0 / 6.0));
+    let second = paths(&both, "fill=\"#e69f00").concat();
+    assert_near(second[0].midpoint(second[3]), bars[0].0 + 48.0);
+    assert_near(second[1], paths(&both, "stroke=\"#56616e")[0][1]);
+    assert_eq!(bars_and_grid(&svg(chart.series("", vec![1.0, 1.0]))).1, grid);
+}
+
+#[test]
+fn a_band_surrounds_its_curve_and_breaks_where_a_bound_is_missing() {
+    let curve = Curve::new("", (0..5).map(|x| (f64::from(x), 1.0)).collect());
+    let svg = svg(curve.band(vec![(0.0, 3.0), (0.0, 3.0), (NAN, 3.0), (0.0, 3.0), (0.0, 3.0)]));
+    let [band, line, zero] =
+        ["fill=\"#0072b2", "stroke=\"#0072b2", "stroke=\"#56616e"].map(|style| paths(&svg, style).concat());
+    assert_eq!([band[0], band[2], band[8], band[10]], [line[0], line[2], line[6], line[8]]);
+    assert_near(band[1], zero[1]);
+    assert_near(line[1], zero[1] + (band[5] - zero[1]) / 3.0);
+}
+
+#[test]
+fn a_rug_has_one_stroke_to_a_pixel_and_none_beyond_the_axis() {
+    let strokes = |xs| svg(Curve::new("", vec![(0.0, 0.0), (1.0, 1.0)]).rug(xs)).matches("v9").count();
+    assert_eq!(strokes(vec![0.5, 0.5, 0.7, 9.0, NAN]), 2);
+    assert!((800..880).contains(&strokes((0..100_000).map(|index| f64::from(index) / 1e5).collect())));
+}
+
+#[test]
+fn marker_labels_never_overlap() {
+    // The x, y and width of the white patch behind each label.
+    let patches = |places: &[f64]| -> Vec<Vec<f64>> {
+        let curve = Curve::new("", vec![(0.0, 0.0), (1.0, 1.0)]);
+        let svg = svg(places.iter().fold(curve, |curve, &x| curve.marker(x, "A label")));
+        svg.split("<rect")
+            .skip(2)
+            .map(|rect| rect.split('"').flat_map(str::parse).take(3).collect())
+            .collect()
+    };
+    for places in [[0.1, 0.9], [0.51, 0.5], [0.0, 0.0], [1.0, 1.0]] {
+        let two = patches(&places);
+        assert!(two[0][1] == two[1][1] && two[0][0] + two[0][2] <= two[1][0], "{two:?}");
+    }
+    assert!(patches(&[0.5; 3]).windows(2).all(|pair| pair[0][1] - pair[1][1] == 18.0));
+}
+
+#[test]
+fn groups_differ_in_colour_and_shape_however_many_points_they_have() {
+    for count in [3, 50_000] {
+        let points = || (0..count).map(|index| (f64::from(index), f64::from(index).sqrt())).collect();
+        let svg = svg(Scatter::new("", vec![]).group("One", points()).group("Two", points()));
+        let second = svg.split("<g fill=\"#d55e00\"").nth(1).unwrap().split("</g>").next().unwrap();
+        assert!(second.contains("h6v6h-6z") && !second.contains("a3.5"));
+        assert!(svg.contains(">One<") && svg.contains(">Two<") && svg.len() < 50_000);
+    }
+}
+
+#[test]
+fn a_cell_takes_the_last_class_that_it_reaches() {
+    let map = |values: Vec<f64>| {
+        let map = HeatMap::new("", vec!["Row".into()], vec![String::new(); values.len()], values);
+        svg(map
+            .steps(vec![(0.0, "Low".into()), (1.0, "Some".into()), (5.0, "High".into())])
+            .missing("Not run"))
+    };
+    let svg = map(vec![-1.0, 0.99, 1.0, 4.9, 5.0, NAN]);
+    let runs =
+        ["#deebf7", "#6baed6", "#08306b"].map(|colour| paths(&svg, &format!("stroke=\"{colour}")).concat());
+    assert_eq!(runs, [[0.0, 0.0, 2.0], [2.0, 0.0, 2.0], [4.0, 0.0, 1.0]]);
+    assert!([">Low<", ">Some<", ">High<", ">Not run<"].iter().all(|label| svg.contains(label)));
+    assert!(!map(vec![1.0]).contains("Not run"));
 }
 
 #[test]

@@ -32,6 +32,23 @@ fn text_is_never_markup() {
 }
 
 #[test]
+fn sections_belong_to_the_part_before_them() {
+    let section = |heading| Section::new(heading).subheading("Sub");
+    let page = Page::new("").section(section("a")).part("<x>").section(section("b")).part("Empty");
+    let html = page.part("Last").section(section("c")).to_html();
+    for expected in [
+        r##"<a href="#section-1">a</a><dl>"##,
+        r##"<a href="#part-1">&lt;x&gt;</a></dt><dd><a href="#section-2">b</a></dd>"##,
+        r##"Empty</a></dt><dd></dd>"##,
+        r##"Last</a></dt><dd><a href="#section-3">c</a></dd>"##,
+        r#"<main><section id="section-1"><h2>a</h2><h3>Sub</h3></section>"#,
+        r#"id="part-1"><h2>&lt;x&gt;</h2><section id="section-2"><h3>b</h3><h4>Sub</h4></section></section>"#,
+    ] {
+        assert!(html.contains(expected), "{expected}");
+    }
+}
+
+#[test]
 fn the_policy_comes_before_anything_that_could_load() {
     let html = Page::new("").to_html();
     assert!(html.find("default-src 'none'").unwrap() < html.find("<link").unwrap());

@@ -43,6 +43,11 @@ impl Axis {
         Self { low, high, whole }
     }
 
+    /// Whether `value` is within the range. A missing value is not.
+    pub(super) fn holds(self, value: f64) -> bool {
+        (self.low..=self.high).contains(&value)
+    }
+
     /// Leaves room at both ends, so that marks there are not cut in half.
     pub(super) fn padded(self) -> Self {
         let room = (self.high - self.low) * 0.025;

@@ -5,11 +5,13 @@ use maud::html;
 use super::{
     Plot,
     axis::{Axis, Tick},
-    canvas::{BLUE, Canvas, FONT, LINE, px},
+    canvas::{BLUE, Canvas},
     frame::{Frame, Labels, axes_method},
     legend::{Key, legend},
+    markers::{Markers, marker_method},
+    marks::{bar, column},
 };
-use crate::{format::to_step, text::shorten};
+use crate::format::to_step;
 
 const GREY: &str = "#b4bcc6";
 
@@ -23,7 +25,7 @@ pub struct Bars {
     labels: Labels,
     muted: Vec<usize>,
     muted_legend: String,
-    markers: Vec<(f64, String)>,
+    markers: Markers,
     log: bool,
 }
 
@@ -38,7 +40,7 @@ impl Bars {
             labels: Labels::default(),
             muted: Vec::new(),
             muted_legend: String::new(),
-            markers: Vec::new(),
+            markers: Markers::default(),
             log: false,
         }
     }
@@ -65,11 +67,7 @@ impl Bars {
         self
     }
 
-    /// Adds a labelled vertical line, widening the axis to reach it. A missing `x` adds nothing.
-    pub fn marker(mut self, x: f64, label: impl Into<String>) -> Self {
-        self.markers.extend(x.is_finite().then(|| (x, label.into())));
-        self
-    }
+    marker_method!();
 
     /// Uses a logarithmic y axis, and says so in its label. Values of zero or less draw nothing.
     pub fn log_y(mut self) -> Self {
@@ -85,7 +83,7 @@ impl Bars {
     fn x_axis(&self) -> Axis {
         let edges = [-0.5, self.values.len() as f64 - 0.5].map(|index| self.position(index));
         let whole = self.first.fract() == 0.0 && self.step.fract() == 0.0;
-        Axis { whole, ..Axis::around(edges.into_iter().chain(self.markers.iter().map(|(x, _)| *x))) }
+        Axis { whole, ..Axis::around(edges.into_iter().chain(self.markers.places())) }
     }
 
     fn draw_bars(&self, canvas: &mut Canvas, frame: Frame, heights: &[f64]) {
@@ -101,10 +99,9 @@ impl Bars {
                 // Gaps between very thin bars would only shimmer, and a lone bar should not become a wall.
                 let slot = right - left;
                 let gap = if slot < 4.0 { 0.0 } else { (slot * 0.09).max(slot / 2.0 - 48.0) };
-                // The smallest value must still differ from none at all.
-                let length = base - frame.y.at(height);
-                let end = base - length.abs().max(1.0).copysign(if self.log { 1.0 } else { height });
-                *(if muted { &mut grey } else { &mut blue }) += &column(left + gap, right - gap, base, end);
+                let (end, rises) = (frame.y.at(height), self.log || height > 0.0);
+                *(if muted { &mut grey } else { &mut blue }) +=
+                    &bar(left + gap, right - gap, base, end, rises);
             }
         }
         canvas.push(html! {
@@ -112,18 +109,6 @@ impl Bars {
             path d=(grey) fill=(GREY) {}
             path d=(blue) fill=(BLUE) {}
         });
-    }
-
-    /// Each label has a line of its own above the plot, so that close markers do not collide.
-    fn draw_markers(&self, canvas: &mut Canvas, frame: Frame) {
-        let tip = |index: usize, x: f64| (frame.x.at(x), frame.y.to - index as f64 * LINE - 4.0);
-        for (index, (x, _)) in self.markers.iter().enumerate() {
-            canvas.dashed(tip(index, *x), (frame.x.at(*x), frame.y.from));
-        }
-        for (index, (x, label)) in self.markers.iter().enumerate() {
-            let (x, y) = tip(index, *x);
-            canvas.callout((x, y - 11.0), &shorten(label, canvas.width / FONT - 1.0));
-        }
     }
 }
 
@@ -140,9 +125,11 @@ impl Plot for Bars {
         } else {
             Axis::around(heights.iter().copied().chain([0.0])).rounded()
         };
-        let frame = Frame::draw(canvas, &labels, self.x_axis(), y, self.markers.len() as f64 * LINE);
+        let x = self.x_axis();
+        let headroom = self.markers.headroom(canvas, Frame::across(canvas, x, &y.1));
+        let frame = Frame::draw(canvas, &labels, x, y, headroom);
         self.draw_bars(canvas, frame, &heights);
-        self.draw_markers(canvas, frame);
+        self.markers.draw(canvas, frame);
         legend(canvas, self.muted.first().map(|_| Key::swatch(GREY, &self.muted_legend)));
     }
 }
@@ -157,8 +144,4 @@ fn log_axis(powers: &[f64]) -> (Axis, Vec<Tick>) {
         (f64::from(power), to_step(value, value))
     });
     (Axis { low: low - 0.3, high, whole: true }, ticks.collect())
-}
-
-fn column(left: f64, right: f64, base: f64, end: f64) -> String {
-    format!("M{} {}V{}H{}V{}z", px(left), px(base), px(end), px(right), px(base))
 }

@@ -2,6 +2,8 @@
 //!
 //! It uses no ids, since a page holds many charts and they would clash.
 
+use std::ops::Range;
+
 use maud::{Markup, PreEscaped, html};
 
 use crate::text::{ems, wrap};
@@ -11,6 +13,7 @@ pub(super) const SOFT: &str = "#56616e";
 pub(super) const BASELINE: &str = "#8993a0";
 pub(super) const GRID: &str = "#e4e8ec";
 pub(super) const BLUE: &str = "#0072b2";
+pub(super) const TINT: &str = "#cce3f0";
 
 /// The size of all text but the title.
 pub(super) const FONT: f64 = 13.0;
@@ -89,12 +92,18 @@ impl Canvas {
         self.text((x.max(half).min(self.width - half), y), Anchor::Middle, text);
     }
 
-    /// Dark text on a white patch, which can be read on top of marks.
-    pub(super) fn callout(&mut self, (x, y): Point, text: &str) {
+    /// From where to where a callout at `x` reaches.
+    pub(super) fn patch(&self, x: f64, text: &str) -> Range<f64> {
         let width = width_of(text) + 6.0;
         let left = (x - width / 2.0).min(self.width - width).max(0.0);
-        self.rect((left, y - 8.0), (width, 16.0), "#fff");
-        self.coloured(INK, |canvas| canvas.text((left + width / 2.0, y), Anchor::Middle, text));
+        left..left + width
+    }
+
+    /// Dark text on a white patch, which can be read on top of marks.
+    pub(super) fn callout(&mut self, (x, y): Point, text: &str) {
+        let Range { start, end } = self.patch(x, text);
+        self.rect((start, y - 8.0), (end - start, 16.0), "#fff");
+        self.coloured(INK, |canvas| canvas.text((start.midpoint(end), y), Anchor::Middle, text));
     }
 
     pub(super) fn rect(&mut self, (x, y): Point, (width, height): Point, fill: &str) {

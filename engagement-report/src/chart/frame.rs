@@ -2,7 +2,7 @@
 
 use super::{
     axis::{Axis, Scale, Tick},
-    canvas::{Anchor, BASELINE, Canvas, GRID, Point, widest},
+    canvas::{Anchor, BASELINE, Canvas, GRID, Point, SOFT, widest},
 };
 
 /// What the two axes measure.
@@ -36,14 +36,32 @@ impl Frame {
         canvas: &mut Canvas,
         labels: &Labels,
         x: Axis,
+        y: (Axis, Vec<Tick>),
+        headroom: f64,
+    ) -> Self {
+        let frame = Self::grid(canvas, &labels.y, x, y, headroom);
+        bottom_axis(canvas, frame.x, &labels.x);
+        frame
+    }
+
+    /// Where `x` lies, beside a vertical axis with these `ticks`.
+    pub(super) fn across(canvas: &Canvas, x: Axis, ticks: &[Tick]) -> Scale {
+        x.onto(widest(ticks.iter().map(|(_, label)| label)).ceil() + 8.0, canvas.width - 4.0)
+    }
+
+    /// Draws all of the frame but its horizontal axis.
+    pub(super) fn grid(
+        canvas: &mut Canvas,
+        y_label: &str,
+        x: Axis,
         (y, ticks): (Axis, Vec<Tick>),
         headroom: f64,
     ) -> Self {
         // Above the axis, not turned beside it: easier to read, and it costs a phone no width.
-        canvas.caption(&labels.y);
+        canvas.caption(y_label);
         let top = canvas.y + 12.0 + headroom;
         let bottom = top + if canvas.is_narrow() { 180.0 } else { 240.0 };
-        let x = x.onto(widest(ticks.iter().map(|(_, label)| label)).ceil() + 8.0, canvas.width - 4.0);
+        let x = Self::across(canvas, x, &ticks);
         let y = y.onto(bottom, top);
         for (value, label) in &ticks {
             let height = y.at(*value);
@@ -51,8 +69,11 @@ impl Frame {
             canvas.text((x.from - 8.0, height), Anchor::End, label);
         }
         canvas.y = bottom;
-        bottom_axis(canvas, x, &labels.x);
         Self { x, y }
+    }
+
+    pub(super) fn zero_line(self, canvas: &mut Canvas) {
+        canvas.rule((self.x.from, self.y.at(0.0)), (self.x.to, self.y.at(0.0)), SOFT);
     }
 
     pub(super) fn at(self, (x, y): Point) -> Point {

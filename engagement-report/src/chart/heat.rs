@@ -6,9 +6,9 @@ use maud::{Markup, html};
 
 use super::{
     Plot,
-    canvas::{Anchor, BASELINE, Canvas, FONT, px, widest},
+    canvas::{Anchor, BASELINE, Canvas, FONT, LINE, px, widest},
     frame::{Labels, axes_method},
-    ramp::{MISSING, Ramp},
+    ramp::{Classes, Colours, MISSING, Ramp, gap_key},
 };
 use crate::{
     bands::{bands, mean},
@@ -19,6 +19,9 @@ use crate::{
 const MOST_ROWS: usize = 120;
 const MOST_COLUMNS: usize = 250;
 const MOST_LABELLED_ROWS: usize = 40;
+const MOST_STACKED_ROWS: usize = 12;
+/// Narrower cells have no lines between them and no stripes.
+const ROOMY: f64 = 8.0;
 
 /// A grid of values shown as colours: palest at zero, grey where missing, orange below zero.
 ///
@@ -35,6 +38,8 @@ pub struct HeatMap {
     means: Vec<f64>,
     labels: Labels,
     legend: String,
+    classes: Vec<(f64, String)>,
+    missing: String,
 }
 
 impl HeatMap {
@@ -48,8 +53,20 @@ impl HeatMap {
                 means.push(mean(starts.flat_map(|start| values.iter().skip(start).take(across.len()))));
             }
         }
-        let (labels, legend) = Default::default();
-        Self { title: title.into(), columns, rows, row_bands, column_bands, means, labels, legend }
+        let (labels, legend, classes) = Default::default();
+        let missing = "No data".into();
+        Self {
+            title: title.into(),
+            columns,
+            rows,
+            row_bands,
+            column_bands,
+            means,
+            labels,
+            legend,
+            classes,
+            missing,
+        }
     }
 
     axes_method!();
@@ -60,8 +77,24 @@ impl HeatMap {
         self
     }
 
+    /// Colours by named classes, from palest to darkest, in place of the automatic steps.
+    ///
+    /// A value takes the last class whose bound it reaches, or the first if it reaches none. There are eight
+    /// shades, so further classes share them. A class whose bound is `NaN` is ignored.
+    pub fn steps(mut self, mut bounds_and_labels: Vec<(f64, String)>) -> Self {
+        bounds_and_labels.retain(|(bound, _)| !bound.is_nan());
+        self.classes = bounds_and_labels;
+        self
+    }
+
+    /// Names missing cells in the key, in place of "No data". The key shows them only if there are any.
+    pub fn missing(mut self, label: impl Into<String>) -> Self {
+        self.missing = label.into();
+        self
+    }
+
     /// One path for each colour, in units of cells. A run of equal cells is a single thick stroke.
-    fn cells(&self, ramp: &Ramp, cell_width: f64) -> Markup {
+    fn cells(&self, ramp: &dyn Colours, cell_width: f64) -> Markup {
         let mut paths = BTreeMap::<_, (String, [isize; 2])>::new();
         for (y, row) in (0..).zip(self.means.chunks(self.column_bands.len())) {
             let mut x = 0;
@@ -73,7 +106,7 @@ impl HeatMap {
             }
         }
         // Stripes tell a missing cell from a middling one on a page printed without colour.
-        let stripes = (cell_width >= 8.0).then(|| format!("{:.4}", 0.5 / (cell_width / 5.0).round()));
+        let stripes = (cell_width >= ROOMY).then(|| format!("{:.4}", 0.5 / (cell_width / 5.0).round()));
         html! {
             @for (&colour, (path, _)) in &paths {
                 path d=(path) stroke=(colour) stroke-dasharray=[stripes.as_ref().filter(|_| colour == MISSING)] {}
@@ -117,33 +150,48 @@ impl Plot for HeatMap {
         let (rows, columns) = (self.row_bands.len(), self.column_bands.len());
         let names = if rows <= MOST_LABELLED_ROWS { &self.rows[..] } else { &[] };
         let room = widest(names).min((canvas.width * 0.3).max(130.0));
-        let left = (room + room.min(8.0)).ceil();
+        // Where a phone would cut the names or crush the cells, the names of a few rows go above them.
+        let cramped = room < widest(names) || canvas.width - room - 8.0 < ROOMY * columns as f64;
+        let stacked = canvas.is_narrow() && rows <= MOST_STACKED_ROWS && room > 40.0 && cramped;
+        let left = if stacked { 0.0 } else { (room + room.min(8.0)).ceil() };
         let width = ((canvas.width - left) / columns as f64).min(120.0);
         // Whole pixels keep the rows equally tall.
         let height = (400.0 / rows as f64).round().clamp(if names.is_empty() { 3.0 } else { 17.0 }, 28.0);
+        let (height, above) = if stacked { (LINE, LINE + 8.0) } else { (height, 0.0) };
+        let pitch = height + above;
 
         canvas.caption(&self.labels.y);
-        let top = canvas.y + 6.0;
-        let (right, bottom) = (left + width * columns as f64, top + height * rows as f64);
-        let ramp = Ramp::new(&self.means);
-        let place = format!("translate({left} {})scale({width:.4} {height})", px(top + height / 2.0));
-        canvas.push(
-            html! { g transform=(place) fill="none" shape-rendering="crispEdges" { (self.cells(&ramp, width)) } },
-        );
-        for (row, name) in names.iter().enumerate() {
-            let y = top + row as f64 * height;
-            canvas.text((left - 8.0, y + height / 2.0), Anchor::End, &shorten(name, room / FONT));
-            canvas.rule((left, y), (right, y), "#fff");
-        }
-        if !names.is_empty() && width >= 8.0 {
+        let top = canvas.y + if stacked { LINE + 4.0 } else { 6.0 };
+        let (right, bottom) = (left + width * columns as f64, top + pitch * rows as f64 - above);
+        let ramp: &dyn Colours =
+            if self.classes.is_empty() { &Ramp::new(&self.means) } else { &Classes(&self.classes) };
+        let place = format!("translate({left} {})scale({width:.4} {pitch})", px(top + height / 2.0));
+        canvas.push(html! {
+            g transform=(place) fill="none" stroke-width=(height / pitch) shape-rendering="crispEdges" {
+                (self.cells(ramp, width))
+            }
+        });
+        if !names.is_empty() && width >= ROOMY {
             for x in (1..columns).map(|column| left + column as f64 * width) {
                 canvas.rule((x, top), (x, bottom), "#fff");
+            }
+        }
+        for (row, name) in names.iter().enumerate() {
+            let y = top + row as f64 * pitch;
+            if stacked {
+                canvas.text((0.0, y - LINE / 2.0), Anchor::Start, &shorten(name, canvas.width / FONT));
+            } else {
+                canvas.text((left - 8.0, y + height / 2.0), Anchor::End, &shorten(name, room / FONT));
+                canvas.rule((left, y), (right, y), "#fff");
             }
         }
         canvas.y = bottom;
         self.label_columns(canvas, left, width);
         canvas.caption_at(left.midpoint(right), &self.labels.x);
-        ramp.draw_key(canvas, &self.legend);
+        canvas.y += 8.0;
+        canvas.caption(&self.legend);
+        let gaps = self.means.iter().any(|mean| !mean.is_finite());
+        ramp.draw_key(canvas, gaps.then(|| gap_key(&self.missing)));
         canvas.caption(&self.banding_note().unwrap_or_default());
     }
 }

@@ -2,13 +2,19 @@
 
 mod axis;
 mod bars;
+mod boxes;
 mod canvas;
+mod curve;
 mod frame;
+mod grouped;
 mod heat;
 mod intervals;
 mod legend;
 mod lines;
+mod markers;
+mod marks;
 mod ramp;
+mod rows;
 mod scatter;
 
 use std::{fmt::Debug, sync::Arc};
@@ -16,7 +22,10 @@ use std::{fmt::Debug, sync::Arc};
 use maud::Markup;
 
 pub use bars::Bars;
+pub use boxes::Boxes;
 use canvas::Canvas;
+pub use curve::Curve;
+pub use grouped::GroupedBars;
 pub use heat::HeatMap;
 pub use intervals::Intervals;
 pub use lines::Lines;
@@ -33,7 +42,8 @@ trait Plot: Debug + Send + Sync {
     fn draw(&self, canvas: &mut Canvas);
 }
 
-/// A chart of any kind, made with `From` from [`Bars`], [`Lines`], [`Scatter`], [`Intervals`] or [`HeatMap`].
+/// A chart of any kind, made with `From` from [`Bars`], [`GroupedBars`], [`Boxes`], [`Lines`], [`Curve`],
+/// [`Scatter`], [`Intervals`] or [`HeatMap`].
 #[derive(Clone, Debug)]
 pub struct Chart {
     title: String,
@@ -76,4 +86,4 @@ macro_rules! into_chart {
         }
     )*};
 }
-into_chart!(Bars, HeatMap, Intervals, Lines, Scatter);
+into_chart!(Bars, Boxes, Curve, GroupedBars, HeatMap, Intervals, Lines, Scatter);

@@ -18,6 +18,47 @@ const POSITIVE: [&str; STEPS] =
 const NEGATIVE: [&str; STEPS] =
     ["#fee6ce", "#fdd0a2", "#fdae6b", "#fd8d3c", "#f16913", "#d94801", "#a63603", "#7f2704"];
 
+/// A way to colour the values of a heat map.
+pub(super) trait Colours {
+    /// The colour of a value that is not missing.
+    fn known(&self, value: f64) -> &'static str;
+
+    /// Draws what the colours mean, ending with the key for missing cells if there is one.
+    fn draw_key(&self, canvas: &mut Canvas, gaps: Option<Key>);
+
+    fn colour(&self, value: f64) -> &'static str {
+        if value.is_finite() { self.known(value) } else { MISSING }
+    }
+}
+
+/// The key for missing cells.
+pub(super) fn gap_key(label: &str) -> Key<'_> {
+    let sample = html! { path d="M0 0h13" stroke=(MISSING) stroke-width="12" stroke-dasharray="3 2" {} };
+    Key { sample, width: 13.0, label }
+}
+
+/// The colour at `place`, when `count` steps are spread from the palest to the darkest.
+fn spread(colours: &[&'static str; STEPS], place: usize, count: usize) -> &'static str {
+    colours[(place * (STEPS - 1)).checked_div(count - 1).unwrap_or(STEPS / 2)]
+}
+
+/// The lower bounds and the names of one or more classes, palest first.
+#[derive(Debug)]
+pub(super) struct Classes<'a>(pub &'a [(f64, String)]);
+
+impl Colours for Classes<'_> {
+    fn known(&self, value: f64) -> &'static str {
+        spread(&POSITIVE, self.0.iter().rposition(|(bound, _)| value >= *bound).unwrap_or(0), self.0.len())
+    }
+
+    fn draw_key(&self, canvas: &mut Canvas, gaps: Option<Key>) {
+        let classes = self.0.iter().enumerate();
+        let keys =
+            classes.map(|(place, (_, label))| Key::swatch(spread(&POSITIVE, place, self.0.len()), label));
+        legend(canvas, keys.chain(gaps));
+    }
+}
+
 /// Equal steps away from zero, which has a colour to itself.
 #[derive(Debug)]
 pub(super) struct Ramp {
@@ -25,7 +66,6 @@ pub(super) struct Ramp {
     steps: usize,
     low: f64,
     high: f64,
-    gaps: bool,
 }
 
 impl Ramp {
@@ -42,47 +82,7 @@ impl Ramp {
             steps: level(top, step).min(STEPS),
             low: known().fold(0.0, f64::min),
             high: known().fold(0.0, f64::max),
-            gaps: known().count() < values.len(),
         }
-    }
-
-    pub(super) fn colour(&self, value: f64) -> &'static str {
-        if !value.is_finite() {
-            return MISSING;
-        }
-        if value == 0.0 {
-            return ZERO;
-        }
-        let colours = if value > 0.0 { &POSITIVE } else { &NEGATIVE };
-        match self.steps - 1 {
-            0 => colours[STEPS / 2],
-            last => colours[(level(value, self.step) - 1).min(last) * (STEPS - 1) / last],
-        }
-    }
-
-    /// Draws a strip of the steps, each labelled with the value furthest from zero that it holds.
-    pub(super) fn draw_key(&self, canvas: &mut Canvas, label: &str) {
-        let reach = |end: f64| if end == 0.0 { 0 } else { level(end, self.step).min(self.steps) as i32 };
-        let levels = -reach(self.low)..=reach(self.high);
-        let texts: Vec<String> = levels.clone().map(|level| self.describe(level)).collect();
-        let room = widest(&texts) + 8.0;
-        let width = room.max(36.0).min(canvas.width / texts.len() as f64);
-        let every = (room / width).ceil() as i32;
-
-        canvas.y += 8.0;
-        canvas.caption(label);
-        let top = canvas.y + 2.0;
-        canvas.y += 14.0;
-        let line = canvas.next_line();
-        for (place, (level, text)) in levels.zip(&texts).enumerate() {
-            let left = place as f64 * width;
-            canvas.rect((left, top), (width - 1.0, 10.0), self.colour(f64::from(level) * self.step));
-            if level % every == 0 {
-                canvas.text((left + width / 2.0, line), Anchor::Middle, text);
-            }
-        }
-        let sample = html! { path d="M0 0h13" stroke=(MISSING) stroke-width="12" stroke-dasharray="3 2" {} };
-        legend(canvas, self.gaps.then_some(Key { sample, width: 13.0, label: "No data" }));
     }
 
     fn describe(&self, at: i32) -> String {
@@ -95,6 +95,38 @@ impl Ramp {
         } else {
             format!("{within}{}", edge(at))
         }
+    }
+}
+
+impl Colours for Ramp {
+    fn known(&self, value: f64) -> &'static str {
+        if value == 0.0 {
+            return ZERO;
+        }
+        let colours = if value > 0.0 { &POSITIVE } else { &NEGATIVE };
+        spread(colours, level(value, self.step).min(self.steps) - 1, self.steps)
+    }
+
+    /// Draws a strip of the steps, each labelled with the value furthest from zero that it holds.
+    fn draw_key(&self, canvas: &mut Canvas, gaps: Option<Key>) {
+        let reach = |end: f64| if end == 0.0 { 0 } else { level(end, self.step).min(self.steps) as i32 };
+        let levels = -reach(self.low)..=reach(self.high);
+        let texts: Vec<String> = levels.clone().map(|level| self.describe(level)).collect();
+        let room = widest(&texts) + 8.0;
+        let width = room.max(36.0).min(canvas.width / texts.len() as f64);
+        let every = (room / width).ceil() as i32;
+
+        let top = canvas.y + 2.0;
+        canvas.y += 14.0;
+        let line = canvas.next_line();
+        for (place, (level, text)) in levels.zip(&texts).enumerate() {
+            let left = place as f64 * width;
+            canvas.rect((left, top), (width - 1.0, 10.0), self.colour(f64::from(level) * self.step));
+            if level % every == 0 {
+                canvas.text((left + width / 2.0, line), Anchor::Middle, text);
+            }
+        }
+        legend(canvas, gaps);
     }
 }
 
