@@ -46,10 +46,12 @@ pub(super) struct Sums {
 
 impl SquaredError<'_> {
     /// It has a floor so that no product of two weights rounds to zero.
+    #[inline]
     pub(super) fn weight(&self, row: usize) -> f64 {
         self.weights.map_or(1.0, |weights| weights[row].max(1e-100))
     }
 
+    #[inline]
     pub(super) fn loss(&self, row: usize, prediction: f64) -> f64 {
         (prediction - self.target[row]).powi(2)
     }
@@ -60,11 +62,13 @@ impl Criterion for SquaredError<'_> {
     type Tally = Sums;
     type Leaf = f64;
 
+    #[inline]
     fn sample(&self, row: usize, draws: u32) -> Sums {
         let weight = f64::from(draws) * self.weight(row);
         Sums { weight, target: weight * self.target[row] }
     }
 
+    #[inline]
     fn empty(&self) -> Sums {
         Sums::default()
     }

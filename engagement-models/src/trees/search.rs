@@ -77,10 +77,14 @@ fn fill<C: Criterion, const N: usize>(
     node: &NodeRows<C>,
 ) -> [u64; N] {
     // Slices of one length share one bounds check.
-    let bins: [&[u16]; N] = from_fn(|i| &columns[i].of_row[..columns[0].of_row.len()]);
+    let mut bins: [&[u16]; N] = [&[]; N];
+    for (bins, column) in bins.iter_mut().zip(columns) {
+        *bins = &column.of_row[..columns[0].of_row.len()];
+    }
     let mut words = [0; N];
     for (&row, &sample) in node.rows.iter().zip(node.samples) {
         for i in 0..N {
+            // The remainder changes nothing, but shows the compiler that the bin is in bounds.
             let bin = usize::from(bins[i][row as usize]) % MOST_BINS;
             C::add(&mut histograms[i].tallies[bin], sample);
             histograms[i].occupied[bin / 64] |= 1 << (bin % 64);

@@ -298,7 +298,10 @@ fn small_trials_choose_what_suits_the_full_forest() {
     let wins = |deep_wins: &dyn Fn(u64) -> bool| (0..30).filter(|&seed| deep_wins(seed)).count();
     let (large, small) = (wins(&|seed| prefers_deep(100, seed)), wins(&|seed| prefers_deep(10, seed)));
     let corrected = wins(&chooses_deep);
-    assert!(large >= 27 && corrected >= 24 && corrected > small + 5, "{large}, {small} and {corrected} of 30");
+    assert!(
+        large >= 27 && corrected >= 24 && corrected > small + 5,
+        "{large}, {small} and {corrected} of 30"
+    );
 }
 
 #[test]
