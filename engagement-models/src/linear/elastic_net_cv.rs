@@ -41,7 +41,8 @@ pub struct ElasticNetCv {
     /// The number of penalties for each mixing: at least 2, and at most 10,000 over all of them. The default is 100.
     pub penalties: usize,
     /// A path's last penalty over its first, between 0 and 1: glmnet's `lambda.min.ratio`. The default, `None`, is
-    /// 0.0001, or 0.01 if there are more columns than rows.
+    /// glmnet's 0.0001, or 0.01 if there are more columns than rows. For ridge it is a thousandth of that, so that
+    /// the path ends where the lasso's does: glmnet's stops too early for data with little noise.
     pub penalty_ratio: Option<f64>,
     /// The number of folds, at least 2. The default is 10.
     pub folds: usize,
@@ -97,10 +98,11 @@ impl ElasticNetCv {
     /// Each mixing's settings and penalties.
     fn grids(&self, design: &Design, whole: &Problem) -> Vec<(ElasticNet, Vec<f64>)> {
         let (rows, columns) = design.shape();
-        let ratio = self.penalty_ratio.unwrap_or(if rows < columns { 1e-2 } else { 1e-4 });
+        let usual_ratio = if rows < columns { 1e-2 } else { 1e-4 };
         let lasso_start = whole.largest_correlation() * design.target_scale.sd;
         let grid = |&mixing: &f64| {
             let start = lasso_start / mixing.max(LEAST_MIXING);
+            let ratio = self.penalty_ratio.unwrap_or(usual_ratio * if mixing == 0.0 { LEAST_MIXING } else { 1.0 });
             let penalty = |step| start * ratio.powf(step as f64 / (self.penalties - 1) as f64);
             (self.net(mixing), (0..self.penalties).map(penalty).collect())
         };

@@ -98,13 +98,17 @@ impl Problem {
         self.correlations().into_iter().map(f64::abs).fold(0.0, f64::max)
     }
 
-    /// The correlations among some features, of which only the lower triangle is sure to be filled.
+    /// The lower triangle of the correlations among some features.
     pub(super) fn gram_of(&self, features: &[usize]) -> Mat<f64> {
-        let (matrix, count) = (&self.matrix, features.len());
-        match self.form {
-            Form::Rows => gram(Mat::from_fn(matrix.nrows(), count, |i, j| matrix[(i, features[j])]).as_ref()),
-            Form::Gram => Mat::from_fn(count, count, |i, j| matrix[(features[i], features[j])]),
+        let mut picked = Mat::zeros(if self.form == Form::Rows { self.matrix.nrows() } else { features.len() }, features.len());
+        for (j, &feature) in features.iter().enumerate() {
+            let (cells, column) = (picked.col_as_slice_mut(j), self.matrix.col_as_slice(feature));
+            match self.form {
+                Form::Rows => cells.copy_from_slice(column),
+                Form::Gram => cells[j..].iter_mut().zip(&features[j..]).for_each(|(cell, &i)| *cell = column[i]),
+            }
         }
+        if self.form == Form::Rows { gram(picked.as_ref()) } else { picked }
     }
 }
 

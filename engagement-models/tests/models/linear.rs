@@ -98,8 +98,10 @@ fn paths_and_single_fits_match_glmnet_and_scikit_learn() {
 fn cross_validation_matches_glmnet() {
     for case in cases("glmnet", "curves") {
         let data = data_of(&case);
-        let quick =
-            ElasticNetCv { mixings: vec![field(&case, "mixing")], penalties: 12, ..Default::default() };
+        let mixing = field(&case, "mixing");
+        // Only ridge's default path is longer than glmnet's.
+        let penalty_ratio = (mixing == 0.0).then_some(if case["table"] == "wide" { 1e-2 } else { 1e-4 });
+        let quick = ElasticNetCv { mixings: vec![mixing], penalties: 12, penalty_ratio, ..Default::default() };
         let model = ElasticNetCv { tolerance: 1e-10, ..quick.clone() }.fit(&data, 0).unwrap();
         let penalties: Vec<f64> = model.curve().iter().map(|point| net(&point.settings).penalty).collect();
         assert_close(&penalties, &field::<Vec<f64>>(&case, "penalties"), 1e-6);
@@ -136,6 +138,13 @@ fn the_lowest_error_is_chosen_and_refitted() {
         };
         assert_eq!((numbers(&again), again.settings()), (numbers(&model), model.settings()));
     }
+}
+
+#[test]
+fn ridge_hardly_shrinks_when_there_is_no_noise() {
+    let ramp: Vec<f64> = (0..20).map(f64::from).collect();
+    let data = dataset(std::slice::from_ref(&ramp), &ramp);
+    assert_close(&numbers(&ElasticNetCv::ridge().fit(&data, 0).unwrap()), &[0.0, 1.0], 1e-3);
 }
 
 /// At the optimum, the loss falls along a feature exactly as fast as the penalty rises, or slower if it is at 0.
