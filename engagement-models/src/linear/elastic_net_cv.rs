@@ -102,7 +102,8 @@ impl ElasticNetCv {
         let lasso_start = whole.largest_correlation() * design.target_scale.sd;
         let grid = |&mixing: &f64| {
             let start = lasso_start / mixing.max(LEAST_MIXING);
-            let ratio = self.penalty_ratio.unwrap_or(usual_ratio * if mixing == 0.0 { LEAST_MIXING } else { 1.0 });
+            let ratio =
+                self.penalty_ratio.unwrap_or(usual_ratio * if mixing == 0.0 { LEAST_MIXING } else { 1.0 });
             let penalty = |step| start * ratio.powf(step as f64 / (self.penalties - 1) as f64);
             (self.net(mixing), (0..self.penalties).map(penalty).collect())
         };

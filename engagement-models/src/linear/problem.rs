@@ -100,12 +100,17 @@ impl Problem {
 
     /// The lower triangle of the correlations among some features.
     pub(super) fn gram_of(&self, features: &[usize]) -> Mat<f64> {
-        let mut picked = Mat::zeros(if self.form == Form::Rows { self.matrix.nrows() } else { features.len() }, features.len());
+        let mut picked = Mat::zeros(
+            if self.form == Form::Rows { self.matrix.nrows() } else { features.len() },
+            features.len(),
+        );
         for (j, &feature) in features.iter().enumerate() {
             let (cells, column) = (picked.col_as_slice_mut(j), self.matrix.col_as_slice(feature));
             match self.form {
                 Form::Rows => cells.copy_from_slice(column),
-                Form::Gram => cells[j..].iter_mut().zip(&features[j..]).for_each(|(cell, &i)| *cell = column[i]),
+                Form::Gram => {
+                    cells[j..].iter_mut().zip(&features[j..]).for_each(|(cell, &i)| *cell = column[i]);
+                }
             }
         }
         if self.form == Form::Rows { gram(picked.as_ref()) } else { picked }

@@ -101,7 +101,8 @@ fn cross_validation_matches_glmnet() {
         let mixing = field(&case, "mixing");
         // Only ridge's default path is longer than glmnet's.
         let penalty_ratio = (mixing == 0.0).then_some(if case["table"] == "wide" { 1e-2 } else { 1e-4 });
-        let quick = ElasticNetCv { mixings: vec![mixing], penalties: 12, penalty_ratio, ..Default::default() };
+        let quick =
+            ElasticNetCv { mixings: vec![mixing], penalties: 12, penalty_ratio, ..Default::default() };
         let model = ElasticNetCv { tolerance: 1e-10, ..quick.clone() }.fit(&data, 0).unwrap();
         let penalties: Vec<f64> = model.curve().iter().map(|point| net(&point.settings).penalty).collect();
         assert_close(&penalties, &field::<Vec<f64>>(&case, "penalties"), 1e-6);
