@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use engagement::Cohort;
 use engagement::core::{Gaps, Progress};
+use engagement::drivers::{Drivers, Options, Target};
+use engagement::fit::Fit;
 use engagement::metrics::{Measure, Scoring};
+use engagement::models::Pipeline;
 
 fn data(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(path)
@@ -48,5 +51,37 @@ fn daily_counts_are_all_accounted_for() {
         );
         assert!(found.students.iter().all(|student| student.scores.entropy.is_none()
             && student.scores.sessions as usize == student.scores.active_days));
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn the_drivers_of_a_real_course_beat_its_mean() {
+    let cohorts = [Cohort::open(data("moodle-course/course.toml")).unwrap()];
+    for target in [Target::Idf, Target::Grade] {
+        let study =
+            Drivers::run(&cohorts, &Options { target, ..Options::default() }, Progress::NONE).unwrap();
+        assert_eq!((study.predictions.len(), study.models.len()), (113, 9));
+        assert!(
+            study.models.iter().all(|model| model.converged && model.pooled.rmse < study.baseline.rmse),
+            "{:?}",
+            study.models
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn models_of_real_counts_are_as_accurate_as_their_peers() {
+    // The test RMSE of glmnet, ranger, and mgcv with logs, flat extrapolation and shrinkage.
+    for (name, peer) in [("lasso", 16.15), ("forest", 14.89), ("gam", 15.3)] {
+        let (train, pipeline) = (data("tables/score/train.csv"), Pipeline::new(name.parse().unwrap()));
+        let mut fitted = Fit { train: &train, target: "y", pipeline, seed: 1 }.run().unwrap();
+        fitted.predict(&data("tables/score/test.csv")).unwrap();
+        assert!(
+            fitted.summary().converged && fitted.summary().test.unwrap().rmse < 1.03 * peer,
+            "{name}: {}",
+            fitted.summary()
+        );
     }
 }

@@ -90,3 +90,32 @@ fn bad_input_exits_with_1_and_loses_nothing() {
     folder.run("metrics weekly.csv --out out --start tomorrow", 1);
     assert_eq!((folder.read("weekly.csv"), fs::read_dir(&folder.0).unwrap().count()), (log.into(), 2));
 }
+
+#[test]
+fn a_fitted_model_predicts_the_same_once_saved() {
+    let rows: String =
+        (0..30).map(|i| format!("s{i},{i},{},{}\n", ["a", "b"][i % 2], 2 * i + 10 * (i % 2))).collect();
+    let train = format!("student,x,kind,y\n{rows}");
+    let folder = Folder::with(&[
+        ("train.csv", &train),
+        ("test.csv", "kind,x\nb,4\na,9\n"),
+        ("gap.csv", "kind,x\nb,4\na,\n"),
+    ]);
+    let printed =
+        folder.run("fit train.csv --target y --model pcr --predict test.csv --save m.json --out a", 0);
+    assert!(printed.contains("look like names: student"), "{printed}");
+    let predictions = folder.read("a/predictions.csv");
+    assert!(predictions.lines().skip(1).map(|line| line.parse::<f64>().unwrap().round()).eq([18.0, 18.0]));
+    folder.run("predict test.csv --model m.json --out b", 0);
+    assert_eq!(folder.read("b/predictions.csv"), predictions);
+
+    assert!(folder.run("predict gap.csv --model m.json", 1).contains("gap.csv, line 3: `x` is missing"));
+    folder.run("fit train.csv --target y --model lasso --impute --predict gap.csv", 0);
+    assert!(
+        folder
+            .run("fit train.csv --target y --model pcr --save train.csv", 1)
+            .contains("would be overwritten")
+    );
+    assert!(folder.run("fit train.csv --target z --model pcr", 1).contains("`z` is not a column"));
+    assert_eq!(folder.read("train.csv"), train);
+}

@@ -39,13 +39,15 @@ pub struct Dataset<X = Table, Y = f64> {
     input: X,
     target: Vec<Y>,
     weights: Option<Vec<f64>>,
+    /// The mean that the weights had, so that those of different folds can be pooled.
+    weight_unit: f64,
     groups: Option<Vec<usize>>,
 }
 
 impl<X: Rows, Y> Dataset<X, Y> {
     /// Pairs each row of `input` with its target.
     pub fn new(input: X, target: Vec<Y>) -> Result<Self, Error> {
-        let data = Self { input, target, weights: None, groups: None };
+        let data = Self { input, target, weights: None, weight_unit: 1.0, groups: None };
         data.check_length("target values", data.target.len())?;
         Ok(data)
     }
@@ -57,7 +59,7 @@ impl<X: Rows, Y> Dataset<X, Y> {
         if let Some(row) = weights.iter().position(|&weight| weight <= 0.0) {
             return Err(Error::Value { row, column: "weights".into(), found: "not positive".into() });
         }
-        Ok(Self { weights: Some(to_mean_one(weights)), ..self })
+        Ok(Self { weights: Some(weights), weight_unit: 1.0, ..self }.with_mean_weight_one())
     }
 
     /// Gives each row a group, such as its person. Learners that tune themselves keep a group in one fold.
@@ -87,9 +89,20 @@ impl<X: Rows, Y> Dataset<X, Y> {
         Self {
             input: self.input.select(rows),
             target: self.target.select(rows),
-            weights: self.weights.as_ref().map(|weights| to_mean_one(weights.select(rows))),
+            weights: self.weights.as_ref().map(|weights| weights.select(rows)),
+            weight_unit: self.weight_unit,
             groups: self.groups.as_ref().map(|groups| groups.select(rows)),
         }
+        .with_mean_weight_one()
+    }
+
+    fn with_mean_weight_one(mut self) -> Self {
+        if let Some(weights) = &mut self.weights {
+            let mean = weights.iter().sum::<f64>() / weights.len() as f64;
+            weights.iter_mut().for_each(|weight| *weight /= mean);
+            self.weight_unit *= mean;
+        }
+        self
     }
 
     /// Random folds of the rows, or of the groups if there are any. There are fewer than `count` only if there are
@@ -103,7 +116,13 @@ impl<X: Rows, Y> Dataset<X, Y> {
 
     /// The same weights and groups with another input and target, which must have as many rows.
     pub(crate) fn replace<Z>(&self, input: X, target: Vec<Z>) -> Dataset<X, Z> {
-        Dataset { input, target, weights: self.weights.clone(), groups: self.groups.clone() }
+        Dataset {
+            input,
+            target,
+            weights: self.weights.clone(),
+            weight_unit: self.weight_unit,
+            groups: self.groups.clone(),
+        }
     }
 }
 
@@ -122,6 +141,10 @@ impl<X, Y> Dataset<X, Y> {
     pub fn weights(&self) -> Option<&[f64]> {
         self.weights.as_deref()
     }
+
+    pub(crate) fn given_weights(&self) -> Option<Vec<f64>> {
+        Some(self.weights()?.iter().map(|weight| weight * self.weight_unit).collect())
+    }
 }
 
 impl Dataset {
@@ -130,10 +153,4 @@ impl Dataset {
         let values = table.numeric(target)?.to_vec();
         Self::new(table.retain(|name, _| name != target), values)
     }
-}
-
-fn to_mean_one(mut weights: Vec<f64>) -> Vec<f64> {
-    let mean = weights.iter().sum::<f64>() / weights.len() as f64;
-    weights.iter_mut().for_each(|weight| *weight /= mean);
-    weights
 }

@@ -1,4 +1,49 @@
-//! Regression models.
+//! Regression models in pure Rust: GAMs by REML, ridge, lasso and elastic net paths, principal component regression,
+//! support vector regression and random forests, with pipelines and nested cross-validation.
+//!
+//! A [`Learner`] is settings. Fitting it on a [`Dataset`] gives a [`Model`], which owns its preprocessing, finds its
+//! columns by name, and can be saved.
+//!
+//! ```
+//! use engagement_models::{Dataset, Gam, GamModel, Learner, Model, Table, load, save};
+//!
+//! let dose: Vec<f64> = (0..200).map(f64::from).collect();
+//! let response = dose.iter().map(|dose| dose.sqrt() + 0.1 * dose.sin()).collect();
+//! let data = Dataset::new(Table::new().with("dose", dose)?, response)?;
+//!
+//! let model = Gam::default().fit(&data, 1)?;
+//! assert!(model.converged() && model.smooths()[0].p_value < 0.001);
+//!
+//! let model: GamModel = load(&save(&model)?)?;
+//! let predicted = model.predict(&Table::new().with("dose", vec![100.0])?)?;
+//! assert!((predicted[0] - 10.0).abs() < 0.2);
+//! # Ok::<(), engagement_models::Error>(())
+//! ```
+//!
+//! | Model | With given settings | Tuning itself |
+//! |---|---|---|
+//! | Generalised additive model | | [`Gam`], [`ReducedGam`] |
+//! | Ridge, lasso, elastic net | [`ElasticNet`] | [`ElasticNetCv`] |
+//! | Principal component regression | [`Pcr`] | [`PcrCv`] |
+//! | Support vector regression | [`Svr`] | [`SvrCv`] |
+//! | Random forest | [`Forest`] | [`ForestOob`] |
+//!
+//! [`Regression`] picks one by name. [`Pipeline`] adds imputation, a sparsity filter and a Box-Cox transformation.
+//! [`cross_validate`] runs any learner over [`Folds`], and [`GridSearch`] tunes any, yours too.
+//!
+//! Every learner takes numeric columns, factors and row weights, and refuses missing values with their row and
+//! column. One seed gives the same model on any number of rayon's threads.
+//!
+//! Unoptimised, the numerical code is very slow. Cargo's profiles do not reach from a library to its users, so put
+//! this in your own `Cargo.toml`:
+//!
+//! ```toml
+//! [profile.dev.package.engagement-models]
+//! opt-level = 3
+//!
+//! [profile.dev.package."*"]
+//! opt-level = 1
+//! ```
 
 mod dataset;
 mod error;

@@ -54,6 +54,9 @@ fn key<'a>(student: &'a Student<'_>) -> &'a str {
 
 impl<'a> Design<'a> {
     pub(super) fn new(cohorts: &'a [Cohort], options: &Options) -> Result<Self, Error> {
+        let Some(settings) = cohorts.first().map(|cohort| cohort.course().settings()) else {
+            return Err(Error::TooLittle("the study needs a cohort; give one or more".into()));
+        };
         let whole: Vec<View> = cohorts.iter().map(|cohort| cohort.course().view()).collect();
         let seen = cohorts.iter().map(|cohort| cohort.view(options.week)).collect::<Result<Vec<_>, _>>()?;
         let studies =
@@ -101,7 +104,7 @@ impl<'a> Design<'a> {
         let has_delivery = deliveries.is_some();
         let groups =
             deliveries.unwrap_or_else(|| cohorts.iter().map(|cohort| cohort.name().to_owned()).collect());
-        let (table, settings) = (Table::with_rows(rows.len()), whole[0].settings());
+        let table = Table::with_rows(rows.len());
         let mut design = Self {
             rows,
             predictors: Vec::new(),

@@ -5,6 +5,7 @@
 mod course;
 mod dates;
 mod log;
+mod table;
 
 use std::path::PathBuf;
 

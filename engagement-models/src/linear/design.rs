@@ -4,7 +4,7 @@ use faer::Mat;
 use rayon::prelude::*;
 
 use super::algebra::{add_gram, product};
-use super::model::{CurvePoint, LinearModel, LinearSettings};
+use super::model::{LinearModel, LinearSettings, LinearTrial};
 use super::problem::{Path, Problem};
 use crate::prepare::{Encoder, Scale, Standardiser};
 use crate::{Dataset, Error, Folds, Split};
@@ -83,9 +83,9 @@ impl Design {
             (0..folds.count()).into_par_iter().with_max_len(1).map(score).collect::<Result<_, Error>>()?;
         let point = |(index, settings): (usize, LinearSettings)| {
             let mean = scores.iter().map(|(errors, _)| errors[index]).sum::<f64>() / self.target.len() as f64;
-            CurvePoint { settings, rmse: (mean.sqrt() * self.target_scale.sd).min(f64::MAX) }
+            LinearTrial { settings, rmse: (mean.sqrt() * self.target_scale.sd).min(f64::MAX) }
         };
-        let curve: Vec<CurvePoint> = candidates.into_iter().enumerate().map(point).collect();
+        let curve: Vec<LinearTrial> = candidates.into_iter().enumerate().map(point).collect();
         let model =
             refit((0..curve.len()).min_by(|&a, &b| curve[a].rmse.total_cmp(&curve[b].rmse)).unwrap_or(0))?;
         let converged = model.converged && scores.iter().all(|&(_, converged)| converged);

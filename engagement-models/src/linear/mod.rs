@@ -16,5 +16,5 @@ mod spectrum;
 
 pub use elastic_net::ElasticNet;
 pub use elastic_net_cv::ElasticNetCv;
-pub use model::{CurvePoint, LinearModel, LinearSettings};
+pub use model::{LinearModel, LinearSettings, LinearTrial};
 pub use pcr::{Pcr, PcrCv};

@@ -19,7 +19,7 @@ pub enum LinearSettings {
 
 /// One candidate of a cross-validation, and how well it did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CurvePoint {
+pub struct LinearTrial {
     /// What was tried.
     pub settings: LinearSettings,
     /// The root of the weighted mean squared error over all held-out rows. Its square is glmnet's `cvm`.
@@ -34,7 +34,7 @@ pub struct LinearModel {
     pub(super) intercept: f64,
     pub(super) coefficients: Vec<f64>,
     pub(super) settings: LinearSettings,
-    pub(super) curve: Vec<CurvePoint>,
+    pub(super) curve: Vec<LinearTrial>,
     pub(super) converged: bool,
 }
 
@@ -57,7 +57,7 @@ impl LinearModel {
     }
 
     /// Every candidate that cross-validation tried, in order. It is empty if the settings were given.
-    pub fn curve(&self) -> &[CurvePoint] {
+    pub fn curve(&self) -> &[LinearTrial] {
         &self.curve
     }
 }

@@ -23,7 +23,7 @@ pub struct HeldOut<Y = f64, P = f64> {
     pub actual: Vec<Y>,
     /// Their predictions.
     pub predicted: Vec<P>,
-    /// Their weights, if they have any.
+    /// Their weights as they were given, if they have any.
     pub weights: Option<Vec<f64>>,
     /// Whether the fit converged.
     pub converged: bool,
@@ -75,7 +75,7 @@ pub fn cross_validate<L: Learner<Target: Clone + Send>>(
             .map_err(|error| error.renumber(&split.train))?;
         let predicted = model.predict(test.input()).map_err(|error| error.renumber(&split.test))?;
         report(1)?;
-        let (actual, weights) = (test.target().to_vec(), test.weights().map(<[f64]>::to_vec));
+        let (actual, weights) = (test.target().to_vec(), test.given_weights());
         Ok(HeldOut { rows: split.test, actual, predicted, weights, converged: model.converged() })
     };
     // Collected in two steps, so that the error does not depend on which thread came first.

@@ -2,10 +2,12 @@
 
 #![expect(clippy::unwrap_used)]
 
+mod contract;
 mod gam;
 mod linear;
 mod svr;
 mod trees;
+mod validation;
 
 use std::path::{Path, PathBuf};
 
