@@ -1,7 +1,6 @@
 //! Kernels, and rows of their matrices.
 
 use std::f32::consts::{LN_2, LOG2_E};
-use std::sync::Arc;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, u32x16};
@@ -71,12 +70,10 @@ impl Points {
         (0..self.count).map(own).collect()
     }
 
-    /// The kernel of each point with one of `others`, and then padding.
-    pub(super) fn compare(&self, others: &Self, row: usize) -> Arc<[f32]> {
+    /// Writes the kernel of each point with one of `others`. `values` has room for whole blocks.
+    pub(super) fn compare(&self, others: &Self, row: usize, values: &mut [f32]) {
         let point: Vec<f32> = others.point(row).collect();
-        let mut values = vec![[0.0; BLOCK]; self.count.div_ceil(BLOCK)];
-        dispatch!(Level::new(), simd => self.fill(simd, &point, &mut values));
-        values.as_flattened().into()
+        dispatch!(Level::new(), simd => self.fill(simd, &point, values.as_chunks_mut().0));
     }
 
     #[inline(always)]
@@ -123,7 +120,9 @@ mod tests {
     fn the_rbf_kernel_is_exact_to_single_precision() {
         let position = |row| row as f64 / 64.0;
         let points = Points::new(Kernel::Rbf { gamma: 1.0 }, (1000, 1), |row, _| position(row));
-        for (row, &found) in points.compare(&points, 0)[..1000].iter().enumerate() {
+        let mut values = [0.0; 1024];
+        points.compare(&points, 0, &mut values);
+        for (row, &found) in values[..1000].iter().enumerate() {
             assert!((f64::from(found) - (-position(row).powi(2)).exp()).abs() < 2e-7);
         }
     }

@@ -4,7 +4,7 @@ use faer::Mat;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::kernel::Points;
+use super::kernel::{BLOCK, Points};
 use super::problem::{Problem, Solver};
 use super::{Kernel, Svr, SvrTrial};
 use crate::prepare::{Encoder, Scale, Standardiser};
@@ -138,11 +138,12 @@ impl Function {
                 let support = Points::new(kernel, (terms.len(), width), |row, column| terms[row].1[column]);
                 let queries = Points::new(kernel, (rows, width), |row, column| features[(row, column)]);
                 let value = |row| {
-                    let similarities = support.compare(&queries, row);
+                    let mut similarities = vec![0.0; terms.len().next_multiple_of(BLOCK)];
+                    support.compare(&queries, row, &mut similarities);
                     terms
                         .iter()
-                        .zip(&*similarities)
-                        .map(|((dual, _), &similarity)| dual * f64::from(similarity))
+                        .zip(similarities)
+                        .map(|((dual, _), similarity)| dual * f64::from(similarity))
                         .sum()
                 };
                 (0..rows).into_par_iter().map(value).collect()

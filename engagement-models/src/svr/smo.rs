@@ -33,13 +33,13 @@ impl Smo {
         Self {
             diagonal: points.diagonal(),
             points,
-            cache: Cache::new(features.nrows(), 7 * eighth),
+            cache: Cache::new(features.nrows(), 7 * eighth).reserved(),
             private_bytes: eighth / rayon::current_num_threads(),
         }
     }
 
     fn row(&self, row: usize) -> Arc<[f32]> {
-        self.cache.get(row, || self.points.compare(&self.points, row))
+        self.cache.get(row, |values| self.points.compare(&self.points, row, values))
     }
 
     pub(super) fn solve(&self, start: Solution, costs: &[f64], settings: &Svr) -> Solution {
@@ -87,11 +87,12 @@ impl Smo {
         let describe =
             |&row: &usize| [state.duals[row], state.residuals[row], state.costs[row], state.diagonal[row]];
         let mut part = State::new(rows.iter().map(describe), state.epsilon);
-        let mut padded = rows.to_vec();
-        padded.resize(part.residuals.len(), 0);
         let cache = Cache::new(rows.len(), self.private_bytes);
-        let gather = |whole: Arc<[f32]>| padded.iter().map(|&row| whole[row]).collect();
-        part.descend(&|index| cache.get(index, || gather(self.row(rows[index]))), tolerance, budget);
+        let gather = |index: usize, values: &mut [f32]| {
+            let whole = self.row(rows[index]);
+            values.iter_mut().zip(rows).for_each(|(value, &row)| *value = whole[row]);
+        };
+        part.descend(&|index| cache.get(index, |values| gather(index, values)), tolerance, budget);
         rows.iter().zip(part.duals).for_each(|(&row, dual)| self.shift(state, row, dual));
     }
 
