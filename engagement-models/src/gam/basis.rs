@@ -12,7 +12,7 @@ use crate::Error;
 /// Values closer than this share of the range count as one when knots are placed.
 const RESOLUTION: f64 = 1e-8;
 /// Under shrinkage, the penalties of the two straight lines, as shares of the gentlest bend's.
-const LINE_PENALTIES: [f64; 2] = [0.01, 0.1];
+const LINE_PENALTIES: [f64; 2] = [0.1, 0.01];
 
 pub(super) struct Basis {
     pub axis: Axis,

@@ -1,36 +1,22 @@
-//! Degrees of freedom and tests, with `A = (XᵀWX + S)⁻¹` and the smoothing parameters taken as known.
+//! Tests of terms, with `A = (XᵀWX + S)⁻¹` and the smoothing parameters taken as known.
 
 use faer::Mat;
 
 use super::algebra::{Spectrum, symmetric};
 use super::design::Term;
-use super::reml::Fit;
+use super::fit::Fit;
 use super::tail::tail;
 use crate::Error;
 
 pub(super) struct Inference<'a> {
-    fit: &'a Fit,
-    /// Each coefficient's degrees of freedom: the diagonal of `F = I − AS`.
-    edf: Vec<f64>,
+    fit: &'a Fit<'a>,
     /// The residual degrees of freedom.
     pub freedom: f64,
 }
 
 impl<'a> Inference<'a> {
     pub(super) fn new(fit: &'a Fit) -> Self {
-        let share = |(i, penalty): (usize, &f64)| (1.0 - penalty * fit.inverse[(i, i)]).max(0.0);
-        let mut edf: Vec<f64> = fit.penalties.iter().enumerate().map(share).collect();
-        fit.aliased.iter().for_each(|&i| edf[i] = 0.0);
-        let freedom = (fit.products.rows as f64 - edf.iter().sum::<f64>()).max(1.0);
-        Self { fit, edf, freedom }
-    }
-
-    pub(super) fn total_edf(&self) -> f64 {
-        self.edf.iter().sum()
-    }
-
-    pub(super) fn edf(&self, term: &Term) -> f64 {
-        self.edf[term.columns.clone()].iter().sum()
+        Self { fit, freedom: fit.residual_freedom().max(1.0) }
     }
 
     /// The term's block of `A`.

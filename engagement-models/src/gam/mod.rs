@@ -7,6 +7,7 @@ mod algebra;
 mod basis;
 mod design;
 mod distinct;
+mod fit;
 mod inference;
 mod model;
 mod profile;

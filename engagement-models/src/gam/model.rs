@@ -9,8 +9,8 @@ use super::Gam;
 use super::algebra::{Spectrum, breakdown, symmetric};
 use super::design::{Design, Term};
 use super::distinct::Distinct;
+use super::fit::Fit;
 use super::inference::Inference;
-use super::reml::Fit;
 use super::spline::{Axis, Knots, Points};
 use super::tail::tail;
 use crate::error::check_values;
@@ -22,13 +22,14 @@ use crate::{Error, Model};
 pub struct Smooth {
     /// Its column.
     pub name: String,
-    /// Its effective degrees of freedom, its part of `tr((XᵀWX + S)⁻¹XᵀWX)`: 1 for a straight line, and near 0 if it has
-    /// been shrunk away.
+    /// Its effective degrees of freedom, its part of `tr((XᵀWX + S)⁻¹XᵀWX)`: 1 for a straight line, and near 0 if it
+    /// has been shrunk away.
     pub edf: f64,
     /// The p-value for the smooth being zero everywhere, which is not a test of linearity.
     ///
     /// As in mgcv, it is from Wood's Wald test without [`shrink`](Gam::shrink), and from his test for a random effect
-    /// with it. Both treat the smoothing parameters as known, and tend to be too small if columns are highly correlated.
+    /// with it. Both treat the smoothing parameters as known, and tend to be too small if columns are highly
+    /// correlated.
     pub p_value: f64,
 }
 
@@ -125,7 +126,7 @@ impl GamModel {
             let (name, line) = (&names[*source], basis.splines.col(0));
             let is_estimated = basis.has_free_line && !fit.aliased.contains(&columns.start);
             if basis.is_smooth() {
-                let (edf, p_value) = (inference.edf(term), inference.p_value(term)?);
+                let (edf, p_value) = (fit.edf(columns.clone()), inference.p_value(term)?);
                 smooths.push(Smooth { name: name.clone(), edf, p_value });
                 rescaling += if is_estimated { line.norm_l2().ln() } else { 0.0 };
             } else if is_estimated {
@@ -160,7 +161,7 @@ impl GamModel {
             effects,
             smooths,
             coefficients,
-            edf: inference.total_edf(),
+            edf: fit.edf(0..design.width),
             reml: (fit.score - weighting) / 2.0 + fit.contrasts * design.unit.ln() - rescaling,
             iterations: fit.iterations,
             converged: fit.converged,
@@ -220,7 +221,7 @@ impl GamModel {
         self.reml
     }
 
-    /// The iterations that the search for the smoothing parameters took.
+    /// The iterations that the winning search for the smoothing parameters took.
     pub fn iterations(&self) -> usize {
         self.iterations
     }

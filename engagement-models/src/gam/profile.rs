@@ -7,7 +7,7 @@
 
 /// The range of `ln(λ/n)`. At the top a smooth has a millionth of a degree of freedom, and at the bottom the penalty
 /// still outweighs the rounding of `XᵀWX`.
-const RANGE: (f64, f64) = (-23.0, 14.0);
+pub(super) const RANGE: (f64, f64) = (-23.0, 14.0);
 /// The longest fall of `ln λ` for which rounding leaves the formula accurate.
 const LONGEST_FALL: f64 = 23.0;
 /// The spacing in `ln λ` of the search for the deepest valley. Valleys are several times as wide.

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::design::Design;
+use super::fit::Fit;
 use super::inference::Inference;
-use super::reml::Fit;
 use super::{Gam, GamModel};
 use crate::error::require;
 use crate::{Dataset, Dimension, Error, Learner, Model, Tunable};
@@ -17,7 +17,8 @@ use crate::{Dataset, Dimension, Error, Learner, Model, Tunable};
 ///
 /// It leaves out each fold of its training rows in turn and fits the full GAM to the rest. It keeps the numeric columns
 /// whose p-value is under `level` in over half of those fits, and refits on them and all the rows. Factors always stay.
-/// If nothing does, the model is the intercept alone. The folds share the knots and transforms of the whole training set.
+/// If nothing does, the model is the intercept alone. The folds share the knots and transforms of the whole training
+/// set.
 ///
 /// The final p-values and bands take no account of the selection, so they are too optimistic. A fit is refused when
 /// [`Gam`] would refuse one of the folds.
@@ -82,10 +83,11 @@ impl ReducedGam {
     fn select(&self, data: &Dataset, seed: u64) -> Result<(Vec<Selection>, bool), Error> {
         let (design, limit) = (Design::new(&self.gam, data)?, self.gam.max_iterations);
         let folds = data.folds(self.folds, seed)?;
-        let whole = Fit::new(&design, design.all_products(), None, limit)?;
+        let all = design.all_products();
+        let whole = Fit::new(&design, &all, limit)?;
         let vote = |fold| {
-            let products = whole.products.without(&design.products(&folds.split(fold).test));
-            let fit = Fit::new(&design, products, Some(&whole), limit)?;
+            let products = all.without(&design.products(&folds.split(fold).test));
+            let fit = Fit::near(&whole, &design, &products, limit)?;
             let inference = Inference::new(&fit);
             let p_values = design.terms.iter().map(|term| inference.p_value(term));
             Ok((p_values.collect::<Result<Vec<f64>, Error>>()?, fit.converged))

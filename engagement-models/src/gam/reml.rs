@@ -6,212 +6,104 @@
 
 use std::ops::Range;
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt;
-use faer::{Mat, Par};
+use rayon::prelude::*;
 
-use super::algebra::{Spectrum, add_lower, breakdown, symmetric};
 use super::design::{Design, Products, Term};
-use super::profile::Profile;
+use super::fit::Fit;
+use super::profile::RANGE;
 use crate::Error;
 
 /// A smoothing parameter moves only if that lowers −2 × the restricted log-likelihood by more than this.
-const TOLERANCE: f64 = 1e-5;
+const FINE: f64 = 1e-5;
+/// The same, while the searches compete.
+const ROUGH: f64 = 2e-3;
 /// The passes over the smooths in one iteration.
 const PASSES: usize = 8;
-/// The first `λ/n` of every smooth.
-const START: f64 = 0.1;
-/// The variance added to the standardised target, so that a perfect fit still has a likelihood.
-const NUGGET: f64 = 1e-10;
-/// An unpenalised column is aliased if earlier ones leave less than this mean square of it.
-const ALIASED: f64 = 1e-9;
+/// A fit all but interpolates if its residual degrees of freedom are under this share of the rows.
+const SPARE: f64 = 0.1;
+/// For each search, the first `λ/n` of every smooth, and whether it takes the smooths from last to first.
+const STARTS: [(f64, bool); 4] = [(1e5, false), (0.1, true), (1e5, true), (1e-3, false)];
 
-/// A penalised least-squares fit, in the units of the standardised target.
-pub(super) struct Fit {
-    pub products: Products,
-    /// The diagonal of `S`.
-    pub penalties: Vec<f64>,
-    /// Unpenalised columns that repeat earlier ones. Their coefficients and variances are 0.
-    pub aliased: Vec<usize>,
-    /// The lower triangle of `A`.
-    pub inverse: Mat<f64>,
-    pub coefficients: Vec<f64>,
-    /// The penalised sum of squares.
-    deviance: f64,
-    /// The rows less the unpenalised coefficients.
-    pub contrasts: f64,
-    /// −2 × the restricted log-likelihood.
-    pub score: f64,
-    pub iterations: usize,
-    pub converged: bool,
-}
+impl<'a> Fit<'a> {
+    /// Correlated columns give REML several optima, so this makes several rough searches and finishes the best.
+    pub(super) fn new(design: &Design, products: &'a Products, limit: usize) -> Result<Self, Error> {
+        let smooths = penalised(design);
+        let search = |&(start, is_backward): &(f64, bool)| {
+            let (mut order, mut penalties) = (smooths.clone(), vec![0.0; design.width]);
+            if is_backward {
+                order.reverse();
+            }
+            order.iter().for_each(|smooth| penalties[smooth.clone()].fill(start * products.rows as f64));
+            Self::at(design, products, penalties)?.descend(&order, ROUGH, limit)
+        };
+        let mut searches: Vec<_> = STARTS.par_iter().map(search).collect();
+        // An optimum that interpolates the rows says nothing of the noise, so it is the last resort.
+        let rank = |fit: &Self, margin: f64| {
+            (fit.residual_freedom() < SPARE * products.rows as f64, fit.score + margin)
+        };
+        let first = searches.remove(0);
+        let best = searches.into_iter().flatten().fold(first, |best, other| match best {
+            Ok(best) if rank(&best, 0.0) <= rank(&other, FINE) => Ok(best),
+            _ => Ok(other),
+        });
+        best?.descend(&smooths, FINE, limit)
+    }
 
-impl Fit {
-    /// Starts from the penalties of `near`, if there is one.
-    pub(super) fn new(
+    /// One search, from the smoothing parameters of a fit to similar rows.
+    pub(super) fn near(
+        other: &Fit,
         design: &Design,
-        products: Products,
-        near: Option<&Self>,
+        products: &'a Products,
         limit: usize,
     ) -> Result<Self, Error> {
-        let smooths: Vec<_> =
-            design.terms.iter().map(Term::penalised).filter(|range| !range.is_empty()).collect();
-        let (free, rows) = (unpenalised(design), products.rows);
-        let aliased = find_aliased(&products, &free);
-        let estimated = free.len() - aliased.len();
-        if estimated >= rows {
-            return Err(Error::Data(format!(
-                "the GAM's intercept, factors and straight lines fit all {rows} rows exactly, which leaves none to \
-                 estimate the noise; add rows, drop columns with two values, or set `shrink`"
-            )));
-        }
-        let mut penalties = vec![START * rows as f64; design.width];
-        free.iter().for_each(|&column| penalties[column] = 0.0);
-        let mut fit = Self {
-            products,
-            penalties: near.map_or(penalties, |near| near.penalties.clone()),
-            aliased,
-            inverse: Mat::zeros(design.width, design.width),
-            coefficients: vec![],
-            deviance: 0.0,
-            contrasts: (rows - estimated) as f64,
-            score: 0.0,
-            iterations: 0,
-            converged: false,
-        };
-        fit.solve()?;
-        while !fit.converged && fit.iterations < limit {
-            fit.iterations += 1;
-            let (before, mut passes) = (fit.score, 0);
-            while passes < PASSES && fit.pass(&smooths)? {
+        Self::at(design, products, other.penalties.clone())?.descend(&penalised(design), FINE, limit)
+    }
+
+    fn descend(mut self, smooths: &[Range<usize>], tolerance: f64, limit: usize) -> Result<Self, Error> {
+        self.converged = false;
+        while !self.converged && self.iterations < limit {
+            self.iterations += 1;
+            let (before, origin, mut passes) = (self.score, self.penalties.clone(), 0);
+            while passes < PASSES && self.pass(smooths, tolerance)? {
                 passes += 1;
             }
             if passes > 0 {
-                fit.solve()?;
+                self.solve()?;
+            }
+            if passes == PASSES && self.iterations > 1 {
+                self.stride(&origin);
             }
             // Gains that a fresh inverse does not confirm were only rounding.
-            fit.converged = fit.score > before - TOLERANCE;
+            self.converged = self.score > before - tolerance;
         }
-        Ok(fit)
+        Ok(self)
     }
 
-    /// The variance of the noise.
-    pub(super) fn variance(&self) -> f64 {
-        self.deviance / self.contrasts
-    }
-
-    /// Works out everything afresh from the penalties.
-    fn solve(&mut self) -> Result<(), Error> {
-        let width = self.penalties.len();
-        // With the target as a last row, the factor's last pivot is the root of the deviance.
-        let mut factor = self.products.lower.clone();
-        self.penalties.iter().enumerate().for_each(|(i, penalty)| factor[(i, i)] += penalty);
-        factor[(width, width)] += NUGGET * self.products.rows as f64;
-        for &i in &self.aliased {
-            factor.row_mut(i).fill(0.0);
-            factor.col_mut(i).fill(0.0);
-            factor[(i, i)] = 1.0;
+    /// Goes on in the direction from `origin`, in doubling steps, while that helps. One parameter at a time is slow
+    /// when all must fall together, as they do when the fit nearly interpolates.
+    fn stride(&mut self, origin: &[f64]) {
+        let rows = self.products.rows as f64;
+        loop {
+            let mut next = self.clone();
+            for (penalty, origin) in
+                next.penalties.iter_mut().zip(origin).filter(|(_, origin)| **origin > 0.0)
+            {
+                *penalty = (*penalty * *penalty / origin).clamp(rows * RANGE.0.exp(), rows * RANGE.1.exp());
+            }
+            match next.solve() {
+                Ok(()) if next.score < self.score - FINE => *self = next,
+                _ => return,
+            }
         }
-        let mut buffer = MemBuffer::new(llt::inverse::inverse_scratch::<f64>(width + 1, Par::Seq));
-        let stack = MemStack::new(&mut buffer);
-        llt::factor::cholesky_in_place(
-            factor.as_mut(),
-            Default::default(),
-            Par::Seq,
-            stack,
-            Default::default(),
-        )
-        .map_err(breakdown)?;
-        llt::inverse::inverse(self.inverse.as_mut(), factor.submatrix(0, 0, width, width), Par::Seq, stack);
-        self.aliased.iter().for_each(|&i| self.inverse[(i, i)] = 0.0);
-
-        self.coefficients = vec![0.0; width];
-        for i in (0..width).rev() {
-            let later = factor.col_as_slice(i)[i..width].iter().zip(&self.coefficients[i..]);
-            self.coefficients[i] =
-                (factor[(width, i)] - later.map(|(l, b)| l * b).sum::<f64>()) / factor[(i, i)];
-        }
-        self.deviance = factor[(width, width)].powi(2);
-        let determinant: f64 = (0..width).map(|i| 2.0 * factor[(i, i)].ln()).sum();
-        let prior: f64 =
-            self.penalties.iter().filter(|&&penalty| penalty > 0.0).map(|penalty| penalty.ln()).sum();
-        self.score =
-            self.contrasts * (1.0 + (std::f64::consts::TAU * self.variance()).ln()) + determinant - prior;
-        Ok(())
     }
 
     /// Improves each smooth in turn, and says whether any moved.
-    fn pass(&mut self, smooths: &[Range<usize>]) -> Result<bool, Error> {
-        smooths.iter().try_fold(false, |moved, smooth| Ok(moved | self.improve(smooth.clone())?))
-    }
-
-    /// Moves one smoothing parameter to its best value, unless the gain is negligible.
-    fn improve(&mut self, smooth: Range<usize>) -> Result<bool, Error> {
-        let (start, size, width) = (smooth.start, smooth.len(), self.penalties.len());
-        let Spectrum { values, vectors } = Spectrum::new(self.inverse.submatrix(start, start, size, size))?;
-        let along = |i| vectors.col(i).iter().zip(&self.coefficients[start..]).map(|(u, b)| u * b).sum();
-        let rotated: Vec<f64> = (0..size).map(along).collect();
-        let profile = Profile {
-            lambda: self.penalties[start],
-            variances: &values,
-            coefficients: &rotated,
-            deviance: self.deviance,
-            rows: self.products.rows as f64,
-            contrasts: self.contrasts,
-        };
-        let (lambda, gain) = profile.best();
-        if gain <= TOLERANCE {
-            return Ok(false);
-        }
-
-        // Woodbury's identity, in the eigenvectors' coordinates.
-        let step = lambda - profile.lambda;
-        let shrinkage: Vec<f64> =
-            values.iter().map(|&value| profile.stretch(value, lambda).recip()).collect();
-        let old = Mat::from_fn(width, size, |row, i| symmetric(&self.inverse, row, start + i)) * &vectors;
-        let new = Mat::from_fn(width, size, |row, i| old[(row, i)] * shrinkage[i]);
-        add_lower(self.inverse.as_mut(), (&new * -step).as_ref(), old.as_ref());
-        for (i, coefficient) in rotated.iter().enumerate() {
-            self.deviance += step * shrinkage[i] * coefficient * coefficient;
-            let changes = self.coefficients.iter_mut().zip(new.col_as_slice(i));
-            changes.for_each(|(other, new)| *other -= step * coefficient * new);
-        }
-        self.deviance = self.deviance.max(NUGGET * profile.rows);
-        // The smooth's own entries may have shrunk a billionfold, which a product keeps accurate but a difference does not.
-        let own = new * vectors.transpose();
-        for (i, column) in smooth.enumerate() {
-            self.penalties[column] = lambda;
-            for (row, &value) in own.col_as_slice(i).iter().enumerate() {
-                self.inverse[(row.max(column), row.min(column))] = value;
-            }
-        }
-        Ok(true)
+    fn pass(&mut self, smooths: &[Range<usize>], tolerance: f64) -> Result<bool, Error> {
+        smooths.iter().try_fold(false, |moved, smooth| Ok(moved | self.improve(smooth.clone(), tolerance)?))
     }
 }
 
-/// The unpenalised columns: the intercept, the linear terms, and last the straight parts of smooths.
-fn unpenalised(design: &Design) -> Vec<usize> {
-    let (smooth, linear): (Vec<_>, Vec<_>) =
-        design.terms.iter().filter(|term| term.basis.has_free_line).partition(|term| term.basis.is_smooth());
-    [0].into_iter().chain(linear.into_iter().chain(smooth).map(|term| term.columns.start)).collect()
-}
-
-/// The columns that are combinations of earlier ones: those that a Cholesky factorisation must skip.
-fn find_aliased(products: &Products, columns: &[usize]) -> Vec<usize> {
-    let (mut factor, mut aliased) = (Vec::<Vec<f64>>::new(), Vec::new());
-    for (i, &column) in columns.iter().enumerate() {
-        let mut rest: Vec<f64> =
-            columns[i..].iter().map(|&row| symmetric(&products.lower, row, column)).collect();
-        for earlier in &factor {
-            let earlier = &earlier[earlier.len() - rest.len()..];
-            rest.iter_mut().zip(earlier).for_each(|(rest, entry)| *rest -= earlier[0] * entry);
-        }
-        if rest[0] > ALIASED * products.lower[(0, 0)] {
-            let pivot = rest[0].sqrt();
-            factor.push(rest.into_iter().map(|entry| entry / pivot).collect());
-        } else {
-            aliased.push(column);
-        }
-    }
-    aliased
+/// The penalised columns of each smooth.
+fn penalised(design: &Design) -> Vec<Range<usize>> {
+    design.terms.iter().map(Term::penalised).filter(|columns| !columns.is_empty()).collect()
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::GamModel;
 use super::design::Design;
-use super::reml::Fit;
+use super::fit::Fit;
 use crate::error::require;
 use crate::{Dataset, Dimension, Error, Learner, Tunable};
 
@@ -13,8 +13,10 @@ use crate::{Dataset, Dimension, Error, Learner, Tunable};
 ///
 /// Each `fⱼ` is a natural cubic spline that sums to zero over the training rows. The fit minimises
 /// `Σ wᵢ(yᵢ − ŷᵢ)² + Σ λⱼ ∫ fⱼ″²`, and restricted maximum likelihood (REML) chooses each `λⱼ`. There may be more
-/// coefficients than rows. With many smooths REML has several optima; the fit ends at one that no change to a single
-/// `λⱼ`, however large, improves.
+/// coefficients than rows. With many smooths REML has several optima; the fit keeps the best of four searches, each of
+/// which ends where no change to a single `λⱼ`, large or small, helps. With hardly more rows than columns, or fewer,
+/// some optima fit the noise exactly. One is kept only if every search ends at one; `edf()` is then near the number
+/// of rows, and the p-values and bands mean little.
 ///
 /// Factors and columns with two values are unpenalised linear terms. Constant columns are left out, and so is an
 /// unpenalised term that is a combination of earlier ones.
@@ -26,7 +28,7 @@ use crate::{Dataset, Dimension, Error, Learner, Tunable};
 /// use engagement_models::{Dataset, Gam, GamTransform, Learner, Model, Table};
 ///
 /// let hour: Vec<f64> = (0..96).map(|i| f64::from(i) / 4.0).collect();
-/// let warmth = hour.iter().map(|h| 15.0 + 6.0 * (h / 4.0).sin() + 0.3 * (50.0 * h).sin()).collect();
+/// let warmth = hour.iter().map(|h| 15.0 + 6.0 * (h / 4.0).sin() + 0.3 * (7.0 * h).sin()).collect();
 /// let data = Dataset::new(Table::new().with("hour", hour)?, warmth)?;
 ///
 /// let model = Gam { knots: 10, transform: GamTransform::Raw, ..Gam::default() }.fit(&data, 0)?;
@@ -44,14 +46,14 @@ pub struct Gam {
     /// Whether straight lines are lightly penalised too, so that a useless smooth vanishes. `true`, the default, is
     /// mgcv's basis `cs`, and `false` is its `cr`.
     ///
-    /// The penalty's two zero eigenvalues become 0.01 and 0.1 of its smallest other one. The 0.01 goes to the line that
+    /// The penalty's two zero eigenvalues become 0.1 and 0.01 of its smallest other one. The 0.1 goes to the line that
     /// is zero at the first knot. In mgcv, rounding decides which of the two that line gets.
     pub shrink: bool,
     /// What is done to each numeric column first.
     pub transform: GamTransform,
     /// Columns to enter as unpenalised straight lines, after the transform. The default is none.
     pub linear: Vec<String>,
-    /// The most iterations, each of which inverts the penalised cross products once. The default is 200.
+    /// The most iterations of a search, each of which visits every smooth up to 8 times. The default is 200.
     pub max_iterations: usize,
 }
 
@@ -98,8 +100,8 @@ impl Learner for Gam {
     /// Nothing is random, so the seed has no effect.
     fn fit(&self, data: &Dataset, _seed: u64) -> Result<GamModel, Error> {
         let design = Design::new(self, data)?;
-        let fit = Fit::new(&design, design.all_products(), None, self.max_iterations)?;
-        GamModel::new(self, &design, &fit)
+        let products = design.all_products();
+        GamModel::new(self, &design, &Fit::new(&design, &products, self.max_iterations)?)
     }
 }
 

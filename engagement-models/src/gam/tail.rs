@@ -4,12 +4,13 @@ use std::f64::consts::PI;
 
 use faer::c64;
 
-/// The trapezoid rule's step, which gives about eight digits.
-const STEP: f64 = 0.15;
-/// The slowest integrand has fallen by `e⁻²⁰` after this many steps.
-const MOST_STEPS: u32 = 270;
+/// The trapezoid rule's step, as a share of the path's bend. It gives about eight digits.
+const STEP: f64 = 0.3;
+/// The slowest integrand has fallen by `e⁻²⁰` this far along the path.
+const LENGTH: f64 = 40.0;
 
-/// `P(Σ wᵢ·χ²₁ > statistic · χ²_d / d)` for `d = freedom`. With one weight of 1, this is the two-sided t test of `√statistic`.
+/// `P(Σ wᵢ·χ²₁ > statistic · χ²_d / d)` for `d = freedom`. With one weight of 1, this is the two-sided t test of
+/// `√statistic`.
 ///
 /// For the difference `Q` of the two sides, `P(Q > 0) = ∫ E[exp(sQ)]/s ds / 2πi`. The path goes through the integrand's
 /// saddle point, so that tiny probabilities keep their digits, and bends to the right, which damps the oscillation.
@@ -30,12 +31,14 @@ pub(super) fn tail(weights: &[f64], statistic: f64, freedom: f64) -> f64 {
     let saddle = (2..24).fold(0.5, |s, halvings| s - 0.5_f64.powi(halvings).copysign(derivative(s, 1)));
     let width = derivative(saddle, 2).sqrt().recip();
 
-    let mut total = 0.0;
-    for step in 0..MOST_STEPS {
-        let along = f64::from(step) * STEP;
+    // Each weight adds a pole on the right, so more weights call for a straighter path and shorter steps.
+    let bend = (weights.len() as f64 + 3.0).sqrt().recip();
+    let (spacing, mut total) = (STEP * bend, 0.0);
+    for step in 0..(LENGTH / spacing) as u32 {
+        let along = f64::from(step) * spacing;
         let (sinh, cosh) = (along.sinh(), along.cosh());
-        let s = c64::new(saddle + width * (cosh - 1.0) / 2.0, width * sinh);
-        let direction = c64::new(width * sinh / 2.0, width * cosh);
+        let s = c64::new(saddle + width * bend * (cosh - 1.0), width * sinh);
+        let direction = c64::new(width * bend * sinh, width * cosh);
         let log = variables.iter().fold(ln(direction / s), |log, &(w, d)| log - ln(1.0 - s * w) * (d / 2.0));
         let size = log.re.exp();
         total += size * log.im.sin() * if step == 0 { 0.5 } else { 1.0 };
@@ -43,7 +46,7 @@ pub(super) fn tail(weights: &[f64], statistic: f64, freedom: f64) -> f64 {
             break;
         }
     }
-    (total * STEP / PI).clamp(0.0, 1.0)
+    (total * spacing / PI).clamp(0.0, 1.0)
 }
 
 fn ln(z: c64) -> c64 {

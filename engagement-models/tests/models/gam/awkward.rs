@@ -57,7 +57,11 @@ fn constant_and_noiseless_targets_are_fitted_exactly() {
 #[test]
 fn shrinkage_copes_with_more_columns_than_rows() {
     let data = Random::new(3).data(40, 60);
-    assert!(fit(&Gam::default(), &data).smooths()[0].p_value < 1e-6);
+    let (model, new) = (fit(&Gam::default(), &data), Random::new(4).data(500, 60));
+    let errors =
+        model.predict(new.input()).unwrap().into_iter().zip(new.target()).map(|(a, b)| (a - b).powi(2));
+    // The noise has a variance of 1, and the target of 9.
+    assert!(errors.sum::<f64>() / 500.0 < 3.0);
     assert!(unshrunk().fit(&data, 0).unwrap_err().to_string().contains("fit all 40 rows exactly"));
 }
 

@@ -66,8 +66,8 @@ fn each<T>(items: &[T], field: impl Fn(&T) -> f64) -> Vec<f64> {
 #[test]
 fn equal_penalties_give_equal_fits_tests_and_bands() {
     let cases = references().cases;
-    assert_eq!(cases[5].basis, "cs");
-    for case in &cases[..5] {
+    assert_eq!(cases.len(), 6);
+    for case in &cases {
         let (model, input) = fit(case);
         assert!(model.converged());
         assert_close(&[model.reml()], &[case.reml], 1e-4);
@@ -79,20 +79,12 @@ fn equal_penalties_give_equal_fits_tests_and_bands() {
         assert_close(&each(model.coefficients(), |term| term.estimate), &case.estimate, 0.002);
         assert_close(&each(model.coefficients(), |term| term.std_error), &case.std_error, 0.002);
         assert_close(&each(model.coefficients(), |term| term.p_value), &case.p, 0.002);
-        let curve = model.curve("a", &input.numeric("a").unwrap()[150..]).unwrap();
+        let name = &model.smooths()[0].name;
+        let curve = model.curve(name, &input.numeric(name).unwrap()[150..]).unwrap();
         assert_close(&each(&curve, |point| point.effect), &case.effect, 0.02);
         assert_close(&each(&curve, |point| point.high - point.effect), &case.margin, 0.02);
         assert_close(&each(&curve, |point| point.effect - point.low), &case.margin, 0.02);
     }
-}
-
-#[test]
-fn the_default_is_near_mgcvs_own_shrinkage_basis() {
-    let case = &references().cases[5];
-    let (model, input) = fit(case);
-    assert_close(&model.predict(&input).unwrap(), &case.predicted, 0.03);
-    assert_close(&each(model.smooths(), |smooth| smooth.edf), &case.smooth_edf, 0.1);
-    assert_close(&each(model.smooths(), |smooth| smooth.p_value), &case.smooth_p, 0.02);
 }
 
 #[test]
