@@ -204,7 +204,7 @@ impl<'a> Grid<'a> {
         let (header, width, mut cells) =
             (sheet.header.clone(), sheet.header.names.len(), Vec::<Box<[u8]>>::new());
         let lines = sheet.for_each_row(path, MOST_CELLS, |record| {
-            cells.extend((0..width).map(|column| record.cell(column).into()))
+            cells.extend((0..width).map(|column| record.cell(column).into()));
         })?;
         let decoder = Decoder::of(cells.iter().map(|cell| &**cell));
         let rows =

@@ -108,10 +108,10 @@ impl Cells {
             self.numbers[row] = number.decimal();
             match number {
                 Number::Either { mark, .. } if mark != decimal_sign => {
-                    _ = doubtful.get_or_insert((row, text))
+                    _ = doubtful.get_or_insert((row, text));
                 }
                 Number::Clear(value) => {
-                    has_other_sign |= value.fract() != 0.0 && !text.contains(decimal_sign)
+                    has_other_sign |= value.fract() != 0.0 && !text.contains(decimal_sign);
                 }
                 Number::Either { .. } => {}
             }

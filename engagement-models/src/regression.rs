@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Dataset, ElasticNetCv, Error, Forest, ForestModel, ForestOob, Gam, GamModel, Learner, LinearModel, Model,
-    PcrCv, ReducedGam, SvrCv, SvrModel,
+    PcrCv, ReducedGam, ReducedGamModel, SvrCv, SvrModel,
 };
 
 /// Any of the regression learners that need no tuning from outside. Parse one of [`NAMES`](Self::NAMES) for its
@@ -43,6 +43,8 @@ pub enum Regressor {
     Forest(ForestModel),
     /// A generalised additive model.
     Gam(GamModel),
+    /// The same, with the features that were selected.
+    ReducedGam(ReducedGamModel),
 }
 
 impl Regression {
@@ -92,7 +94,7 @@ impl Learner for Regression {
             Self::Forest(learner) => learner.fit(data, seed).map(Regressor::Forest),
             Self::ForestOob(learner) => learner.fit(data, seed).map(Regressor::Forest),
             Self::Gam(learner) => learner.fit(data, seed).map(Regressor::Gam),
-            Self::ReducedGam(learner) => learner.fit(data, seed).map(Regressor::Gam),
+            Self::ReducedGam(learner) => learner.fit(data, seed).map(Regressor::ReducedGam),
         }
     }
 }
@@ -107,6 +109,7 @@ impl Model for Regressor {
             Self::Svr(model) => model.predict(input),
             Self::Forest(model) => model.predict(input),
             Self::Gam(model) => model.predict(input),
+            Self::ReducedGam(model) => model.predict(input),
         }
     }
 
@@ -116,6 +119,7 @@ impl Model for Regressor {
             Self::Svr(model) => model.converged(),
             Self::Forest(model) => model.converged(),
             Self::Gam(model) => model.converged(),
+            Self::ReducedGam(model) => model.converged(),
         }
     }
 }

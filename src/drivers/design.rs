@@ -1,8 +1,6 @@
 //! The study's data: a row for each student, a column for each resource and week, and a target for each fold.
 
-use std::collections::HashMap;
-
-use engagement_core::{Counts, IdfScale, Metrics, Resources, Settings, Student, Study, View};
+use engagement_core::{Counts, IdfScale, Metrics, Resources, Settings, Study, View};
 use engagement_models::{Dataset, Factor, Table};
 
 use super::{Options, Target};
@@ -47,11 +45,6 @@ pub(super) struct Design<'a> {
     settings: &'a Settings,
 }
 
-/// What tells a student from the others in any view of a course.
-fn key<'a>(student: &'a Student<'_>) -> &'a str {
-    student.id.unwrap_or(&student.name)
-}
-
 impl<'a> Design<'a> {
     pub(super) fn new(cohorts: &'a [Cohort], options: &Options) -> Result<Self, Error> {
         let Some(settings) = cohorts.first().map(|cohort| cohort.course().settings()) else {
@@ -65,14 +58,11 @@ impl<'a> Design<'a> {
         let (mut rows, mut counts, mut resources) = (Vec::new(), Vec::<Counts>::new(), Vec::new());
         for (cohort, (whole, seen)) in whole.iter().zip(&seen).enumerate() {
             let found = Resources::of(seen).map_err(|error| cohorts[cohort].locate(error))?;
-            let index: HashMap<&str, usize> = whole.students().iter().map(key).zip(0..).collect();
-            for (student, weekly) in seen.students().iter().zip(found.weekly(seen)) {
+            for ((student, weekly), later) in
+                seen.students().iter().zip(found.weekly(seen)).zip(seen.places_in(whole))
+            {
                 // Predicting for those who have left already would flatter a forecast.
-                let later = index
-                    .get(key(student))
-                    .or(index.get(&*student.name))
-                    .filter(|_| options.week.is_none() || student.is_enrolled);
-                let row = later.map(|&i| Row {
+                let row = later.filter(|_| options.week.is_none() || student.is_enrolled).map(|i| Row {
                     name: whole.students()[i].name.clone(),
                     cohort,
                     student: i,

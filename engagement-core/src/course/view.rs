@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use engagement_stats::median;
+use foldhash::HashMap;
 use jiff::civil::Date;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -35,7 +36,9 @@ pub struct Student<'a> {
     /// Their other roster columns, or `None` if the roster does not have them.
     pub attributes: Option<&'a BTreeMap<String, String>>,
     /// Their place in the log, which is the same in every view.
-    pub(crate) person: Option<usize>,
+    person: Option<usize>,
+    /// Their name on the roster.
+    listed_as: Option<&'a str>,
 }
 
 /// Someone who is not scored.
@@ -159,6 +162,7 @@ impl<'a> View<'a> {
             at_risk: outcomes.and_then(|member| member.at_risk),
             attributes: member.map(|member| &member.attributes),
             person: account.person,
+            listed_as: member.map(|member| member.student.as_str()),
         }
     }
 
@@ -229,6 +233,25 @@ impl<'a> View<'a> {
 
     fn log(&self) -> &'a Log {
         &self.course.log
+    }
+
+    /// For each of this view's students, their index in another view of the same course, if they are a student there.
+    ///
+    /// Names will not do for this, as a student's changes when a namesake appears.
+    pub fn places_in(&self, other: &Self) -> Vec<Option<usize>> {
+        let others = || other.students.iter().zip(0..);
+        let by_person: HashMap<_, usize> =
+            others().filter_map(|(student, i)| Some((student.person?, i))).collect();
+        let by_roster: HashMap<_, usize> =
+            others().filter_map(|(student, i)| Some((student.listed_as?, i))).collect();
+        let place = |student: &Student| {
+            student
+                .person
+                .and_then(|person| by_person.get(&person))
+                .or_else(|| by_roster.get(student.listed_as?))
+                .copied()
+        };
+        self.students.iter().map(place).collect()
     }
 
     /// The same course when `week` ended, or this view if it ends sooner.

@@ -1,7 +1,6 @@
 //! IDF week by week, as it would have been known at the time.
 
 use engagement_stats::Progress;
-use foldhash::HashMap;
 
 use crate::{Error, Metrics, View};
 
@@ -23,13 +22,10 @@ pub fn running_idf(cohorts: &[View<'_>], progress: Progress<'_>) -> Result<Vec<V
             if week > cohorts[cohort].weeks() {
                 continue;
             }
-            // Only someone in the log can have opened anything.
-            let students = earlier[cohort].students().iter().zip(&metrics.studies);
-            let studies: HashMap<usize, _> =
-                students.filter_map(|(student, study)| student.person.zip(Some(study))).collect();
-            for (student, scores) in cohorts[cohort].students().iter().zip(&mut running[cohort]) {
-                let study = student.person.and_then(|person| studies.get(&person));
-                scores.push(study.map_or(0.0, |study| metrics.scale.score(study)));
+            for (place, scores) in
+                cohorts[cohort].places_in(&earlier[cohort]).into_iter().zip(&mut running[cohort])
+            {
+                scores.push(place.map_or(0.0, |place| metrics.scale.score(&metrics.studies[place])));
             }
         }
         progress.report("Scoring week by week", week.into(), weeks.into())?;

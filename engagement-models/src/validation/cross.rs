@@ -9,8 +9,7 @@ use serde::Serialize;
 use super::{Folds, Split};
 use crate::{Dataset, Error, Learner, Model, Rows};
 
-/// What a learner's model predicts.
-type Output<L> = <<L as Learner>::Model as Model>::Output;
+type HeldOutOf<L> = HeldOut<<L as Learner>::Target, <<L as Learner>::Model as Model>::Output>;
 type Data<L> = Dataset<<L as Learner>::Input, <L as Learner>::Target>;
 
 /// How a model that was fitted without one fold did on it.
@@ -57,7 +56,7 @@ pub fn cross_validate<L: Learner<Target: Clone + Send>>(
     seed: u64,
     progress: Progress<'_>,
     build: impl Fn(&Split) -> Result<(Data<L>, Data<L>), Error> + Sync,
-) -> Result<Vec<HeldOut<L::Target, Output<L>>>, Error> {
+) -> Result<Vec<HeldOutOf<L>>, Error> {
     let done = AtomicU64::new(0);
     let report = |more| {
         progress.report(

@@ -56,7 +56,7 @@ fn keeps_the_contract<L: Learner<Input = Table, Target = f64, Model: Model<Outpu
     );
     let lacking = unseen.input().clone().retain(|name, _| name != "x0");
     assert!(matches!(model.predict(&lacking), Err(Error::Column { name, .. }) if name == "x0"));
-    assert_eq!(model.predict(&unseen.input().select(&[])).unwrap(), []);
+    assert!(model.predict(&unseen.input().select(&[])).unwrap().is_empty());
 
     // A missing or infinite value is refused with its place.
     for bad in [f64::NAN, f64::INFINITY] {
