@@ -19,8 +19,6 @@ const FINE: f64 = 1e-5;
 const ROUGH: f64 = 2e-3;
 /// The passes over the smooths in one iteration.
 const PASSES: usize = 8;
-/// A fit all but interpolates if its residual degrees of freedom are under this share of the rows.
-const SPARE: f64 = 0.1;
 /// For each search, the first `λ/n` of every smooth, and whether it takes the smooths from last to first.
 const STARTS: [(f64, bool); 4] = [(1e5, false), (0.1, true), (1e5, true), (1e-3, false)];
 
@@ -37,13 +35,9 @@ impl<'a> Fit<'a> {
             Self::at(design, products, penalties)?.descend(&order, ROUGH, limit)
         };
         let mut searches: Vec<_> = STARTS.par_iter().map(search).collect();
-        // An optimum that interpolates the rows says nothing of the noise, so it is the last resort.
-        let rank = |fit: &Self, margin: f64| {
-            (fit.residual_freedom() < SPARE * products.rows as f64, fit.score + margin)
-        };
         let first = searches.remove(0);
         let best = searches.into_iter().flatten().fold(first, |best, other| match best {
-            Ok(best) if rank(&best, 0.0) <= rank(&other, FINE) => Ok(best),
+            Ok(best) if best.score <= other.score + FINE => Ok(best),
             _ => Ok(other),
         });
         best?.descend(&smooths, FINE, limit)

@@ -15,8 +15,8 @@ use crate::{Dataset, Dimension, Error, Learner, Tunable};
 /// `Σ wᵢ(yᵢ − ŷᵢ)² + Σ λⱼ ∫ fⱼ″²`, and restricted maximum likelihood (REML) chooses each `λⱼ`. There may be more
 /// coefficients than rows. With many smooths REML has several optima; the fit keeps the best of four searches, each of
 /// which ends where no change to a single `λⱼ`, large or small, helps. With hardly more rows than columns, or fewer,
-/// some optima fit the noise exactly. One is kept only if every search ends at one; `edf()` is then near the number
-/// of rows, and the p-values and bands mean little.
+/// REML may fit the noise exactly: [`edf`](GamModel::edf) is then near the number of rows, and the p-values and
+/// bands mean little.
 ///
 /// Factors and columns with two values are unpenalised linear terms. Constant columns are left out, and so is an
 /// unpenalised term that is a combination of earlier ones.
