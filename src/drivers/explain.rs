@@ -97,8 +97,10 @@ pub(super) fn run(design: &Design<'_>, data: &Dataset, seed: u64) -> Result<Expl
     let explain = |Predictor { name, resource, week, is_share }: Predictor| {
         let smooth = gam.smooths().iter().find(|smooth| smooth.name == name);
         let most = data.input().numeric(&name)?.iter().copied().fold(0.0, f64::max);
-        let at: Vec<f64> =
-            (0..=CURVE_POINTS).map(|step| most * f64::from(step) / f64::from(CURVE_POINTS)).collect();
+        // Closer together at the low end, where counts and their curves change fastest.
+        let at: Vec<f64> = (0..=CURVE_POINTS)
+            .map(|step| most * (f64::from(step) / f64::from(CURVE_POINTS)).powi(2))
+            .collect();
         Ok(PredictorResult {
             importance: importances.iter().find(|found| found.name == name).map(|found| found.rise),
             p_value: smooth.map(|smooth| smooth.p_value).or(coefficient(&name).map(|found| found.p_value)),

@@ -83,8 +83,9 @@ fn accuracy(study: &Drivers) -> Option<String> {
 
 fn weeks(study: &Drivers) -> Option<String> {
     study.best().filter(|best| best.pooled.r2 >= LEAST_R2)?;
+    let most = study.weeks.first()?.importance;
     let top =
-        || study.weeks.iter().filter(|week| week.importance > 0.0).take(5.min(study.weeks.len().div_ceil(2)));
+        || study.weeks.iter().take(5).filter(|week| week.importance > 0.0 && week.importance >= most / 5.0);
     let total: f64 = study.weeks.iter().map(|week| week.importance.max(0.0)).sum();
     let share = percent(top().map(|week| week.importance).sum::<f64>() / total);
     let weeks = list(top().map(|week| week.week));
@@ -124,7 +125,7 @@ fn delivery(study: &Drivers) -> Option<String> {
         format!("is {clear} than for {baseline}")
     };
     let caveat = if study.has_delivery {
-        " Each way of delivery had its own students and year, which may be the cause."
+        " Each way of delivery had its own students and year, so any difference may be due to those."
     } else {
         ""
     };
