@@ -10,6 +10,7 @@ mod distinct;
 mod fit;
 mod inference;
 mod model;
+mod pooled;
 mod profile;
 mod reduced;
 mod reml;

@@ -81,13 +81,13 @@ pub struct ReducedGamModel {
 impl ReducedGam {
     /// Each numeric column's share of the folds, and whether they all converged.
     fn select(&self, data: &Dataset, seed: u64) -> Result<(Vec<Selection>, bool), Error> {
-        let (design, limit) = (Design::new(&self.gam, data)?, self.gam.max_iterations);
+        let design = Design::new(&self.gam, data)?;
         let folds = data.folds(self.folds, seed)?;
         let all = design.all_products();
-        let whole = Fit::new(&design, &all, limit)?;
+        let whole = Fit::new(&self.gam, &design, &all)?;
         let vote = |fold| {
             let products = all.without(&design.products(&folds.split(fold).test));
-            let fit = Fit::near(&whole, &design, &products, limit)?;
+            let fit = Fit::near(&whole, &self.gam, &design, &products)?;
             let inference = Inference::new(&fit);
             let p_values = design.terms.iter().map(|term| inference.p_value(term));
             Ok((p_values.collect::<Result<Vec<f64>, Error>>()?, fit.converged))

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::design::{Design, Products, Term};
 use super::fit::Fit;
 use super::profile::RANGE;
+use super::{Gam, pooled};
 use crate::Error;
 
 /// A smoothing parameter moves only if that lowers −2 × the restricted log-likelihood by more than this.
@@ -24,8 +25,11 @@ const STARTS: [(f64, bool); 4] = [(1e5, false), (0.1, true), (1e5, true), (1e-3,
 
 impl<'a> Fit<'a> {
     /// Correlated columns give REML several optima, so this makes several rough searches and finishes the best.
-    pub(super) fn new(design: &Design, products: &'a Products, limit: usize) -> Result<Self, Error> {
-        let smooths = penalised(design);
+    pub(super) fn new(gam: &Gam, design: &Design, products: &'a Products) -> Result<Self, Error> {
+        let (smooths, limit) = (penalised(design), gam.max_iterations);
+        if pooled::is_needed(gam, smooths.len(), products.rows) {
+            return Self::pooled(design, products, &smooths, limit);
+        }
         let search = |&(start, is_backward): &(f64, bool)| {
             let (mut order, mut penalties) = (smooths.clone(), vec![0.0; design.width]);
             if is_backward {
@@ -43,14 +47,23 @@ impl<'a> Fit<'a> {
         best?.descend(&smooths, FINE, limit)
     }
 
-    /// One search, from the smoothing parameters of a fit to similar rows.
+    /// One search, from the smoothing parameters of a fit to similar rows. Pooled ones are kept as they are.
     pub(super) fn near(
         other: &Fit,
+        gam: &Gam,
         design: &Design,
         products: &'a Products,
-        limit: usize,
     ) -> Result<Self, Error> {
-        Self::at(design, products, other.penalties.clone())?.descend(&penalised(design), FINE, limit)
+        let (smooths, fit) = (penalised(design), Self::at(design, products, other.penalties.clone())?);
+        if pooled::is_needed(gam, smooths.len(), other.products.rows) {
+            return Ok(fit.settled());
+        }
+        fit.descend(&smooths, FINE, gam.max_iterations)
+    }
+
+    fn settled(mut self) -> Self {
+        self.converged = true;
+        self
     }
 
     fn descend(mut self, smooths: &[Range<usize>], tolerance: f64, limit: usize) -> Result<Self, Error> {

@@ -14,9 +14,10 @@ use crate::{Dataset, Dimension, Error, Learner, Tunable};
 /// Each `fⱼ` is a natural cubic spline that sums to zero over the training rows. The fit minimises
 /// `Σ wᵢ(yᵢ − ŷᵢ)² + Σ λⱼ ∫ fⱼ″²`, and restricted maximum likelihood (REML) chooses each `λⱼ`. There may be more
 /// coefficients than rows. With many smooths REML has several optima; the fit keeps the best of four searches, each of
-/// which ends where no change to a single `λⱼ`, large or small, helps. With hardly more rows than columns, or fewer,
-/// REML may fit the noise exactly: [`edf`](GamModel::edf) is then near the number of rows, and the p-values and
-/// bands mean little.
+/// which ends where no change to a single `λⱼ`, large or small, helps.
+///
+/// With ten or more smooths and under three rows for each, such a search fits the noise, and predicts worse than the
+/// mean. So by default the smooths then share one `λ`, also by REML: see [`pool`](Self::pool).
 ///
 /// Factors and columns with two values are unpenalised linear terms. Constant columns are left out, and so is an
 /// unpenalised term that is a combination of earlier ones.
@@ -49,6 +50,10 @@ pub struct Gam {
     /// The penalty's two zero eigenvalues become 0.1 and 0.01 of its smallest other one. The 0.1 goes to the line that
     /// is zero at the first knot. In mgcv, rounding decides which of the two that line gets.
     pub shrink: bool,
+    /// Whether shrunk smooths share a smoothing parameter when the rows are too few for one each. Of `m` smooths, one
+    /// then gets its own only if that lowers −2 × the restricted log-likelihood by over `2·ln(m) + 2`. The default is
+    /// `true`; with `false` the fit is mgcv's at any size.
+    pub pool: bool,
     /// What is done to each numeric column first.
     pub transform: GamTransform,
     /// Columns to enter as unpenalised straight lines, after the transform. The default is none.
@@ -74,6 +79,7 @@ impl Default for Gam {
         Self {
             knots: 5,
             shrink: true,
+            pool: true,
             transform: GamTransform::default(),
             linear: vec![],
             max_iterations: 200,
@@ -101,7 +107,7 @@ impl Learner for Gam {
     fn fit(&self, data: &Dataset, _seed: u64) -> Result<GamModel, Error> {
         let design = Design::new(self, data)?;
         let products = design.all_products();
-        GamModel::new(self, &design, &Fit::new(&design, &products, self.max_iterations)?)
+        GamModel::new(self, &design, &Fit::new(self, &design, &products)?)
     }
 }
 

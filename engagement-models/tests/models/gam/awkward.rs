@@ -122,3 +122,20 @@ fn impossible_settings_and_sizes_are_refused() {
     );
     assert!(matches!(fit(&gam(), &data).curve("x0", &[1.0, f64::NAN]), Err(Error::Value { row: 1, .. })));
 }
+
+#[test]
+fn few_rows_of_noise_are_not_fitted() {
+    let (mut pooled, mut apart, mut significant) = (0.0, 0.0, 0);
+    for seed in 0..10 {
+        let data = Dataset::new(
+            Random::new(seed).counts(40, 50),
+            Random::new(99 + seed).data(40, 3).target().to_vec(),
+        )
+        .unwrap();
+        let model = fit(&Gam::default(), &data);
+        significant += model.smooths().iter().filter(|smooth| smooth.p_value < 0.05).count();
+        pooled += model.edf() / 10.0;
+        apart += fit(&Gam { pool: false, ..Gam::default() }, &data).edf() / 10.0;
+    }
+    assert!(pooled < 10.0 && apart > 20.0 && significant <= 45, "{pooled} {apart} {significant}");
+}
