@@ -3,7 +3,7 @@
 #![expect(clippy::unwrap_used)]
 
 use engagement::core::simulate::Simulation;
-use engagement::core::{Course, Event, LogBuilder, Member, Progress, Roster};
+use engagement::core::{Course, Event, LogBuilder, Member, Progress, Roster, Settings};
 use engagement::drivers::{Drivers, Options, Target};
 use engagement::{Cohort, Error};
 
@@ -77,8 +77,8 @@ fn later_weeks_reach_no_prediction_of_the_grade() {
 #[test]
 fn a_held_out_student_sways_no_other_prediction_in_their_fold() {
     let course = small().run().unwrap().remove(0);
-    let settings =
-        engagement::core::Settings { session_gap_minutes: Some(30.0), ..course.settings().clone() };
+    // With no settings but its dates, so that the threshold and the chapters are inferred too.
+    let settings = Settings { start: course.settings().start, weeks: Some(4), ..Settings::default() };
     let whole = [Course::new(course.log().clone(), course.roster().cloned(), settings).unwrap().into()];
     let options = Options { folds: 2, ..Options::default() };
     let before = run(&whole, &options);

@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use engagement_core::{Column, Factor, Table};
+use foldhash::HashMap;
+use indexmap::IndexMap;
 
 use crate::Error;
 use crate::dates::whole_number;
@@ -65,6 +67,7 @@ pub fn read_table(path: impl AsRef<Path>, expected: &[&str]) -> Result<TableFile
     })?;
 
     let decoder = Decoder::of(columns.iter().flat_map(|cells| &cells.others).map(|(_, cell)| &**cell));
+    let shows_sign = columns.iter().any(|cells| cells.shows(decimal_sign));
     let mut names = header.names.clone();
     for name in expected.iter().filter(|name| !header.names.iter().any(|found| found == *name)) {
         // Never at the cost of another expected column.
@@ -78,7 +81,7 @@ pub fn read_table(path: impl AsRef<Path>, expected: &[&str]) -> Result<TableFile
     for (name, cells) in
         names.into_iter().zip(columns).filter(|(name, _)| !name.is_empty() && !name.starts_with("Unnamed: "))
     {
-        let column = cells.settle(decoder, decimal_sign).map_err(|(row, text, problem)| {
+        let column = cells.settle(decoder, decimal_sign, shows_sign).map_err(|(row, text, problem)| {
             Error::invalid(path, format!("{} under {} {problem}", quote(text), quote(&name))).at(lines[row])
         })?;
         table = table.with(name, column).map_err(|error| Error::invalid(path, error).at(header.line))?;
@@ -87,51 +90,69 @@ pub fn read_table(path: impl AsRef<Path>, expected: &[&str]) -> Result<TableFile
 }
 
 impl Cells {
+    /// Whether some number here has this decimal sign.
+    fn shows(&self, decimal_sign: char) -> bool {
+        let has_sign = |text: &str| text.contains(decimal_sign) && Number::parse(text).is_some();
+        // Only cells with a decimal point have been read as fractions so far.
+        self.numbers.iter().any(|number| number.fract().abs() > 0.0)
+            || self.others.iter().any(|(_, cell)| str::from_utf8(cell).is_ok_and(has_sign))
+    }
+
     /// The column, or the row, the text and the problem of a cell that spoils it.
     fn settle(
         mut self,
         decoder: Decoder,
         decimal_sign: char,
+        file_shows_sign: bool,
     ) -> Result<Column, (usize, String, &'static str)> {
-        let mut texts = Vec::new();
-        let (mut doubtful, mut has_other_sign) = (None, false);
-        for (row, text) in self
-            .others
-            .iter()
-            .map(|(row, cell)| (*row, decoder.text(cell)))
-            .filter(|(_, text)| !is_missing(text))
-        {
-            let Some(number) = Number::parse(&text) else {
-                texts.push((row, text));
-                continue;
-            };
-            self.numbers[row] = number.decimal();
+        let (mut texts, mut doubtful, mut has_other_sign) = (Vec::new(), Vec::new(), false);
+        let others = self.others.iter().map(|(row, cell)| (*row, decoder.text(cell)));
+        for (row, text) in others.filter(|(_, text)| !is_missing(text)) {
+            let number = Number::parse(&text);
+            self.numbers[row] = number.map_or(f64::NAN, Number::decimal);
             match number {
-                Number::Either { mark, .. } if mark != decimal_sign => {
-                    _ = doubtful.get_or_insert((row, text));
+                None => texts.push((row, text)),
+                Some(Number::Either { mark, grouped, .. }) => {
+                    doubtful.extend((mark != decimal_sign).then_some((row, text, grouped)));
                 }
-                Number::Clear(value) => {
+                Some(Number::Clear(value)) => {
                     has_other_sign |= value.fract() != 0.0 && !text.contains(decimal_sign);
                 }
-                Number::Either { .. } => {}
             }
         }
         if texts.len() > self.numbers.iter().filter(|number| !number.is_nan()).count() {
-            let mut labels: Vec<_> =
-                self.numbers.iter().map(|number| (!number.is_nan()).then(|| number.to_string())).collect();
-            texts.into_iter().for_each(|(row, text)| labels[row] = Some(text));
-            return Ok(labels.iter().map(Option::as_deref).collect::<Factor>().into());
+            return Ok(self.into_factor(texts).into());
         }
-        match (texts.into_iter().next(), doubtful.filter(|_| !has_other_sign)) {
-            (Some((row, text)), _) => {
-                Err((row, text, "is not a finite number, as the others are; correct it, or leave it blank"))
-            }
-            (_, Some((row, text))) => Err((
+        if let Some((row, text)) = texts.into_iter().next() {
+            return Err((
                 row,
                 text,
-                "could be a decimal or thousands; save the numbers without separators of thousands, and with the file's usual decimal sign",
-            )),
-            _ => Ok(self.numbers.into()),
+                "is not a finite number, as the others are; correct it, or leave it blank",
+            ));
         }
+        for (row, text, grouped) in doubtful.into_iter().filter(|_| !has_other_sign) {
+            if !file_shows_sign {
+                return Err((
+                    row,
+                    text,
+                    "could be a decimal or thousands; save the numbers without marks for thousands",
+                ));
+            }
+            self.numbers[row] = grouped;
+        }
+        Ok(self.numbers.into())
+    }
+
+    /// Labels that differ only in letter case are one level, spelt as it most often is.
+    fn into_factor(self, texts: Vec<(usize, String)>) -> Factor {
+        let mut labels: Vec<_> =
+            self.numbers.iter().map(|number| (!number.is_nan()).then(|| number.to_string())).collect();
+        texts.into_iter().for_each(|(row, text)| labels[row] = Some(text));
+        let mut uses = IndexMap::<&str, usize>::new();
+        labels.iter().flatten().for_each(|label| *uses.entry(label).or_default() += 1);
+        // Of several entries for one key, the last stays.
+        let spellings: HashMap<String, &str> =
+            uses.sorted_by(|_, a, _, b| a.cmp(b)).map(|(label, _)| (label.to_lowercase(), label)).collect();
+        labels.iter().map(|label| spellings.get(&label.as_ref()?.to_lowercase()).copied()).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! The study's data: a row for each student, a column for each resource and week, and a target for each fold.
 
-use engagement_core::{Counts, IdfScale, Metrics, Resources, Settings, Study, View};
+use engagement_core::{Chapters, Counts, IdfScale, Resources, Sessionizer, Settings, Study, View};
 use engagement_models::{Dataset, Factor, Table};
 
 use super::{Options, Target};
@@ -40,8 +40,8 @@ pub(super) struct Design<'a> {
     /// Whether the levels are ways of delivery, not the cohorts' names.
     pub has_delivery: bool,
     target: Target,
-    /// How each student of each cohort studied.
-    studies: Vec<Vec<Study>>,
+    /// The whole of each cohort.
+    views: Vec<View<'a>>,
     settings: &'a Settings,
 }
 
@@ -52,8 +52,8 @@ impl<'a> Design<'a> {
         };
         let whole: Vec<View> = cohorts.iter().map(|cohort| cohort.course().view()).collect();
         let seen = cohorts.iter().map(|cohort| cohort.view(options.week)).collect::<Result<Vec<_>, _>>()?;
-        let studies =
-            Cohort::metrics(cohorts, &whole)?.into_iter().map(|Metrics { studies, .. }| studies).collect();
+        // This refuses cohorts that cannot share a scale.
+        Cohort::metrics(cohorts, &whole)?;
 
         let (mut rows, mut counts, mut resources) = (Vec::new(), Vec::<Counts>::new(), Vec::new());
         for (cohort, (whole, seen)) in whole.iter().zip(&seen).enumerate() {
@@ -102,7 +102,7 @@ impl<'a> Design<'a> {
             groups,
             has_delivery,
             target: options.target,
-            studies,
+            views: whole,
             settings,
         };
         design.add_counts(&seen, &resources, &counts)?;
@@ -195,27 +195,30 @@ impl<'a> Design<'a> {
         Ok(())
     }
 
-    /// Every row's IDF score, with release days and ranges from the `reference` rows alone.
-    pub(super) fn idf(&self, reference: &[usize]) -> Vec<f64> {
-        let mut studies = self.studies.clone();
+    /// Every row's IDF score, with the session threshold, chapters, release days and ranges of the `reference` rows.
+    pub(super) fn idf(&self, reference: &[usize]) -> Result<Vec<f64>, Error> {
         let mut is_reference: Vec<Vec<bool>> =
-            studies.iter().map(|cohort| vec![false; cohort.len()]).collect();
+            self.views.iter().map(|view| vec![false; view.students().len()]).collect();
         reference.iter().for_each(|&row| is_reference[self.rows[row].cohort][self.rows[row].student] = true);
-        studies
-            .iter_mut()
-            .zip(&is_reference)
-            .for_each(|(cohort, is_reference)| Study::set_delays(cohort, |i| is_reference[i]));
+        let known: Vec<View> =
+            self.views.iter().zip(&is_reference).map(|(view, marks)| view.only(|i| marks[i])).collect();
+        let (minutes, mut studies) = (Sessionizer::shared_gap(&known), Vec::new());
+        for ((view, known), marks) in self.views.iter().zip(&known).zip(&is_reference) {
+            let mut cohort = Study::of(view, &Chapters::of(known)?, &Sessionizer::with_gap(known, minutes));
+            Study::set_delays(&mut cohort, |i| marks[i]);
+            studies.push(cohort);
+        }
         let study = |row: &Row| &studies[row.cohort][row.student];
         let scale = IdfScale::fit(reference.iter().map(|&row| study(&self.rows[row])), self.settings);
-        self.rows.iter().map(|row| scale.score(study(row))).collect()
+        Ok(self.rows.iter().map(|row| scale.score(study(row))).collect())
     }
 
     /// All the rows, with a target that owes nothing to those outside `reference`.
-    pub(super) fn data(&self, reference: &[usize]) -> Result<Dataset, engagement_models::Error> {
+    pub(super) fn data(&self, reference: &[usize]) -> Result<Dataset, Error> {
         let target = match self.target {
-            Target::Idf => self.idf(reference),
+            Target::Idf => self.idf(reference)?,
             Target::Grade => self.rows.iter().filter_map(|row| row.grade).collect(),
         };
-        Dataset::new(self.table.clone(), target)
+        Ok(Dataset::new(self.table.clone(), target)?)
     }
 }

@@ -138,7 +138,7 @@ impl Drivers {
             box_cox_power: explained.box_cox_power,
             converged: explained.converged,
             has_delivery: design.has_delivery,
-            groups: explain::groups(&design, &design.idf(&everyone)),
+            groups: explain::groups(&design, &design.idf(&everyone)?),
             contrasts: explained.contrasts,
             predictions,
             table: design.table,

@@ -235,6 +235,15 @@ impl<'a> View<'a> {
         &self.course.log
     }
 
+    /// The same view with only the students whose index `keep` accepts, such as a training set.
+    ///
+    /// Chapters and a sessionizer that are made for it can be used on the whole view.
+    pub fn only(&self, keep: impl Fn(usize) -> bool) -> Self {
+        let students =
+            self.students.iter().enumerate().filter(|&(i, _)| keep(i)).map(|(_, student)| student.clone());
+        Self { students: students.collect(), ..self.clone() }
+    }
+
     /// For each of this view's students, their index in another view of the same course, if they are a student there.
     ///
     /// Names will not do for this, as a student's changes when a namesake appears.

@@ -94,7 +94,7 @@ fn keeps_the_contract<L: Learner<Input = Table, Target = f64, Model: Model<Outpu
     ] {
         match fit_and_predict(&awkward) {
             Ok(predictions) => {
-                assert!(predictions.iter().all(|value| (40.0..100.0).contains(value)), "{predictions:?}")
+                assert!(predictions.iter().all(|value| (40.0..100.0).contains(value)), "{predictions:?}");
             }
             Err(error) => assert!(matches!(error, Error::Data(_)) && awkward.target().len() == 2, "{error}"),
         }
