@@ -46,13 +46,31 @@ pub trait Tunable: Learner + Clone + Send {
     fn space(&self, features: usize) -> Vec<Dimension<Self>>;
 }
 
-/// One setting of a learner `L`, and the values to try.
+/// One setting of a learner `L`, and the values to try. Every search uses the same dimensions.
 #[derive(Clone, Debug)]
 pub struct Dimension<L> {
     /// The setting's name.
     pub name: &'static str,
-    /// The values to try.
+    /// What a random or genetic search draws from.
+    pub domain: Domain,
+    /// The values that a grid search tries.
     pub values: Vec<f64>,
     /// Gives the setting a value.
     pub set: fn(&mut L, f64),
+}
+
+/// The values that a setting can take in a search. Both ends of a range are included.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Domain {
+    /// Only those of the grid.
+    Listed,
+    /// One of these options, as its index.
+    Named(&'static [&'static str]),
+    /// A whole number.
+    Whole(u32, u32),
+    /// Any number, evenly.
+    Uniform(f64, f64),
+    /// Any positive number, evenly in its logarithm.
+    Log(f64, f64),
 }

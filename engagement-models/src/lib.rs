@@ -45,11 +45,14 @@
 //! opt-level = 1
 //! ```
 
+mod classes;
 mod dataset;
 mod error;
 mod gam;
 mod learner;
 mod linear;
+mod logistic;
+mod neural;
 mod prepare;
 mod regression;
 mod saved;
@@ -57,12 +60,15 @@ mod svr;
 mod trees;
 mod validation;
 
+pub use classes::Labelled;
 pub use dataset::{Dataset, Rows};
 pub use engagement_stats::{Cancelled, Column, Factor, Progress, Step, Table, TableError};
 pub use error::Error;
 pub use gam::*;
-pub use learner::{Dimension, Learner, Model, Tunable};
+pub use learner::{Dimension, Domain, Learner, Model, Tunable};
 pub use linear::*;
+pub use logistic::*;
+pub use neural::*;
 pub use prepare::{BoxCox, Pipeline, PipelineModel};
 pub use regression::{Regression, Regressor};
 pub use saved::{load, save};

@@ -11,7 +11,7 @@ use super::fit::Fit;
 use super::inference::Inference;
 use super::{Gam, GamModel};
 use crate::error::require;
-use crate::{Dataset, Dimension, Error, Learner, Model, Tunable};
+use crate::{Dataset, Dimension, Domain, Error, Learner, Model, Tunable};
 
 /// A [`Gam`] on the columns that are reliably significant.
 ///
@@ -135,7 +135,7 @@ impl Learner for ReducedGam {
 impl Tunable for ReducedGam {
     fn space(&self, _features: usize) -> Vec<Dimension<Self>> {
         let set = |reduced: &mut Self, level| reduced.level = level;
-        vec![Dimension { name: "level", values: vec![0.01, 0.05, 0.1, 0.2], set }]
+        vec![Dimension { name: "level", domain: Domain::Listed, values: vec![0.01, 0.05, 0.1, 0.2], set }]
     }
 }
 

@@ -7,7 +7,7 @@ use super::GamModel;
 use super::design::Design;
 use super::fit::Fit;
 use crate::error::require;
-use crate::{Dataset, Dimension, Error, Learner, Tunable};
+use crate::{Dataset, Dimension, Domain, Error, Learner, Tunable};
 
 /// A Gaussian generalised additive model: `y = α + Σ fⱼ(xⱼ) + noise`.
 ///
@@ -114,6 +114,6 @@ impl Learner for Gam {
 impl Tunable for Gam {
     fn space(&self, _features: usize) -> Vec<Dimension<Self>> {
         let set = |gam: &mut Self, knots| gam.knots = knots as usize;
-        vec![Dimension { name: "knots", values: vec![3.0, 5.0, 8.0], set }]
+        vec![Dimension { name: "knots", domain: Domain::Listed, values: vec![3.0, 5.0, 8.0], set }]
     }
 }

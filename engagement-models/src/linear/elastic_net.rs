@@ -9,7 +9,7 @@ use super::model::{LinearModel, LinearSettings};
 use super::problem::{Path, Problem};
 use super::spectrum::Spectrum;
 use crate::error::require;
-use crate::{Dataset, Dimension, Error, Learner, Tunable};
+use crate::{Dataset, Dimension, Domain, Error, Learner, Tunable};
 
 /// The mixings that are searched by default.
 pub(super) const MIXINGS: [f64; 5] = [0.1, 0.3, 0.5, 0.7, 0.9];
@@ -155,11 +155,16 @@ impl Tunable for ElasticNet {
     fn space(&self, _features: usize) -> Vec<Dimension<Self>> {
         let penalties =
             (-8..=6).rev().map(|half_decades| 10_f64.powf(f64::from(half_decades) / 2.0)).collect();
-        let mut space: Vec<Dimension<Self>> =
-            vec![Dimension { name: "penalty", values: penalties, set: |net, value| net.penalty = value }];
+        let mut space: Vec<Dimension<Self>> = vec![Dimension {
+            name: "penalty",
+            domain: Domain::Listed,
+            values: penalties,
+            set: |net, value| net.penalty = value,
+        }];
         if self.mixing > 0.0 && self.mixing < 1.0 {
             space.push(Dimension {
                 name: "mixing",
+                domain: Domain::Listed,
                 values: MIXINGS.to_vec(),
                 set: |net, value| net.mixing = value,
             });

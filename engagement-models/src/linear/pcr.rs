@@ -8,7 +8,7 @@ use super::model::{LinearModel, LinearSettings};
 use super::problem::Problem;
 use super::spectrum::Spectrum;
 use crate::error::require;
-use crate::{Dataset, Dimension, Error, Learner, Tunable};
+use crate::{Dataset, Dimension, Domain, Error, Learner, Tunable};
 
 /// Least squares on the leading principal components of the standardised features. [`PcrCv`] chooses how many.
 ///
@@ -69,7 +69,12 @@ impl Learner for Pcr {
 impl Tunable for Pcr {
     fn space(&self, features: usize) -> Vec<Dimension<Self>> {
         let values = (1..=features.max(1)).map(|count| count as f64).collect();
-        vec![Dimension { name: "components", values, set: |pcr, value| pcr.components = value as usize }]
+        vec![Dimension {
+            name: "components",
+            domain: Domain::Listed,
+            values,
+            set: |pcr, value| pcr.components = value as usize,
+        }]
     }
 }
 

@@ -36,13 +36,18 @@ pub(crate) struct Encoder {
 impl Encoder {
     /// How every regression learner begins: checks the data, and returns them as a matrix, which may have no columns.
     pub(crate) fn fit(data: &Dataset) -> Result<(Self, Mat<f64>), Error> {
-        if data.target().len() < 2 {
+        check_values("target", data.target())?;
+        Self::fit_input(data.input())
+    }
+
+    /// The same for the input alone.
+    pub(crate) fn fit_input(input: &Table) -> Result<(Self, Mat<f64>), Error> {
+        if input.rows() < 2 {
             return Err(Error::Data(format!(
                 "a fit needs at least 2 rows, but there are {}; add more",
-                data.target().len()
+                input.rows()
             )));
         }
-        check_values("target", data.target())?;
         let feature = |(name, column): (&str, &Column)| match column {
             Column::Numeric(_) => Ok(Feature { name: name.to_owned(), levels: None }),
             // All the levels, so that one which a fold happens to lack is no stranger to its model.
@@ -51,7 +56,7 @@ impl Encoder {
             }
             _ => Err(refuse(name, "holds dates; turn them into numbers, or leave it out")),
         };
-        let encoder = Self { features: data.input().columns().map(feature).collect::<Result<_, _>>()? };
+        let encoder = Self { features: input.columns().map(feature).collect::<Result<_, _>>()? };
         if encoder.width() > MOST_COLUMNS {
             let problem = format!(
                 "there are {} columns, counting each level of a factor, but the limit is {MOST_COLUMNS}; leave some out",
@@ -59,7 +64,7 @@ impl Encoder {
             );
             return Err(Error::Data(problem));
         }
-        let matrix = encoder.encode(data.input())?;
+        let matrix = encoder.encode(input)?;
         Ok((encoder, matrix))
     }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::problem::Problem;
 use super::{Kernel, SvrModel};
 use crate::error::require;
-use crate::{Dataset, Dimension, Error, Learner, Table, Tunable};
+use crate::{Dataset, Dimension, Domain, Error, Learner, Table, Tunable};
 
 pub(super) const LINEAR_COSTS: [f64; 4] = [0.001, 0.01, 0.1, 1.0];
 pub(super) const RBF_COSTS: [f64; 4] = [0.25, 1.0, 4.0, 16.0];
@@ -102,12 +102,20 @@ impl Learner for Svr {
 /// The grids of [`SvrCv::linear`](crate::SvrCv::linear) and [`SvrCv::rbf`](crate::SvrCv::rbf).
 impl Tunable for Svr {
     fn space(&self, _features: usize) -> Vec<Dimension<Self>> {
-        let cost = |values| Dimension { name: "cost", values, set: |svr: &mut Self, cost| svr.cost = cost };
+        let cost = |values| Dimension {
+            name: "cost",
+            domain: Domain::Listed,
+            values,
+            set: |svr: &mut Self, cost| svr.cost = cost,
+        };
         let set = |svr: &mut Self, gamma| svr.kernel = Kernel::Rbf { gamma };
         match self.kernel {
             Kernel::Linear => vec![cost(LINEAR_COSTS.into())],
             Kernel::Rbf { .. } => {
-                vec![cost(RBF_COSTS.into()), Dimension { name: "gamma", values: GAMMAS.into(), set }]
+                vec![
+                    cost(RBF_COSTS.into()),
+                    Dimension { name: "gamma", domain: Domain::Listed, values: GAMMAS.into(), set },
+                ]
             }
         }
     }

@@ -13,7 +13,7 @@ use super::out_of_bag::{OutOfBag, owners};
 use super::tree::Tree;
 use crate::error::require;
 use crate::prepare::Encoder;
-use crate::{Dataset, Dimension, Error, Learner, Model, Table, Tunable};
+use crate::{Dataset, Dimension, Domain, Error, Learner, Model, Table, Tunable};
 
 const MOST_TREES: usize = 100_000;
 /// A default forest takes about 10 bytes for each row in each tree.
@@ -147,11 +147,13 @@ impl Tunable for Forest {
         vec![
             Dimension {
                 name: "feature_share",
+                domain: Domain::Listed,
                 values: FEATURE_SHARES.to_vec(),
                 set: |forest, share| forest.feature_share = share,
             },
             Dimension {
                 name: "min_split",
+                domain: Domain::Listed,
                 values: MIN_SPLITS.map(|rows| rows as f64).to_vec(),
                 set: |forest, rows| forest.min_split = rows as usize,
             },

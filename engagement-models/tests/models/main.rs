@@ -2,9 +2,13 @@
 
 #![expect(clippy::unwrap_used)]
 
+mod classification_trees;
 mod contract;
 mod gam;
 mod linear;
+mod logistic;
+mod neural;
+mod search;
 mod svr;
 mod trees;
 mod validation;

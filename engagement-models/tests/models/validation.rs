@@ -36,7 +36,12 @@ impl Model for Echo {
 
 impl Tunable for Echo {
     fn space(&self, _: usize) -> Vec<Dimension<Self>> {
-        vec![Dimension { name: "offset", values: vec![0.0, 2.0, 5.0], set: |echo, offset| echo.0 = offset }]
+        vec![Dimension {
+            name: "offset",
+            domain: Domain::Listed,
+            values: vec![0.0, 2.0, 5.0],
+            set: |echo, offset| echo.0 = offset,
+        }]
     }
 }
 
