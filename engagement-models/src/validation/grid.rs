@@ -67,7 +67,7 @@ impl<L: Tunable<Input = Table, Target = f64, Model: Model<Output = f64>>> Learne
         let folds = data.folds(self.folds, seed)?;
         let attempt = |mut number: usize| {
             let (mut learner, mut settings) = (self.learner.clone(), BTreeMap::new());
-            for Dimension { name, values, set } in &space {
+            for Dimension { name, values, set, .. } in &space {
                 set(&mut learner, values[number % values.len()]);
                 settings.insert((*name).to_owned(), values[number % values.len()]);
                 number /= values.len();
