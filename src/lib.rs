@@ -24,7 +24,9 @@ mod error;
 pub mod fit;
 pub mod metrics;
 mod output;
+pub mod risk;
 mod simulate;
+pub mod tune;
 mod words;
 
 pub use cohort::Cohort;

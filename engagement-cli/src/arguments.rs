@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, value_parser};
+use clap::{ArgAction, Args, Parser, Subcommand, value_parser};
 use engagement::core::Date;
 use engagement::drivers::Target;
 use engagement::io::{CourseSource, DateOrder, Error, RosterFile, TimeZone};
-use engagement::models::Regression;
+use engagement::models::{Classifier, Regression};
+use engagement::risk::Label;
 
 /// Student engagement from Moodle's click logs.
 ///
@@ -44,6 +45,24 @@ pub(crate) enum Command {
         /// What to predict from the weekly clicks
         #[arg(long, default_value = "idf", value_parser = PossibleValuesParser::new(["idf", "grade"]).map(|name| if name == "idf" { Target::Idf } else { Target::Grade }))]
         target: Target,
+    },
+    /// List the students who may need help, train a model for that, or test it on past cohorts
+    #[command(subcommand)]
+    Risk(Risk),
+    /// Search for the best classifier of any CSV table; Ctrl-C stops with the best so far
+    Tune {
+        /// The table to learn from
+        table: PathBuf,
+        /// The column of classes; all the others are features
+        #[arg(long, value_name = "COLUMN")]
+        target: String,
+        /// The families that compete [default: all]
+        #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = PossibleValuesParser::new(Classifier::NAMES).try_map(|name| name.parse::<Classifier>()))]
+        family: Vec<Classifier>,
+        #[command(flatten)]
+        budget: Budget,
+        #[command(flatten)]
+        out: Folder,
     },
     /// Tune and fit one regression model on any CSV table
     Fit {
@@ -108,6 +127,69 @@ pub(crate) enum Command {
         #[arg(long, value_delimiter = ',', value_name = "WEEKS")]
         grade_weeks: Vec<u32>,
     },
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Risk {
+    /// Learn from past cohorts, as they stood at the end of --week
+    #[command(mut_arg("week", |week| week.required(true)), mut_arg("path", |out| out.hide(true)))]
+    Train {
+        #[command(flatten)]
+        study: Study,
+        /// The file to save the model in
+        #[arg(long, value_name = "FILE")]
+        model: PathBuf,
+        #[command(flatten)]
+        label: Labelling,
+    },
+    /// List the students who are enrolled at the end of --week, by default the log's last
+    #[command(mut_arg("courses", |courses| courses.num_args(1).action(ArgAction::Set).help("A log or a course file")))]
+    Score {
+        #[command(flatten)]
+        study: Study,
+        /// A model from `risk train`; without one, the list is a ranking and has no probabilities
+        #[arg(long, value_name = "FILE")]
+        model: Option<PathBuf>,
+        /// How many students the staff can contact [default: a tenth]
+        #[arg(long, value_name = "N")]
+        top: Option<usize>,
+    },
+    /// Measure how well the lists would have done: each cohort is predicted from the earlier ones
+    Backtest {
+        #[command(flatten)]
+        study: Study,
+        /// The weeks to test [default: 2,4,8,12; with --paper, every second from 4]
+        #[arg(long, value_name = "WEEKS", value_delimiter = ',', conflicts_with = "week")]
+        at: Option<Vec<u32>>,
+        #[command(flatten)]
+        label: Labelling,
+        /// Run the dropout paper's comparison of searches instead; at the default budget it takes hours
+        #[arg(long)]
+        paper: bool,
+        #[command(flatten)]
+        budget: Budget,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Labelling {
+    /// At risk of failing or withdrawing, or of six silent weeks [default: outcome, if the roster has one]
+    #[arg(long, value_parser = PossibleValuesParser::new(["outcome", "silence"]).map(label))]
+    pub label: Option<Label>,
+}
+
+fn label(name: String) -> Label {
+    if name == "outcome" { Label::Outcome } else { Label::Silence }
+}
+
+#[derive(Args)]
+pub(crate) struct Budget {
+    /// The genetic search's candidates of each family in a generation
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    pub population: usize,
+    /// The genetic search's generations
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    pub generations: usize,
 }
 
 #[derive(Args)]

@@ -15,10 +15,12 @@ use engagement::drivers::{Drivers, Options};
 use engagement::fit::{Fit, Fitted};
 use engagement::io::read_log;
 use engagement::metrics::Scoring;
-use engagement::models::Pipeline;
+use engagement::models::{Classifier, Pipeline, Search, Strategy};
+use engagement::risk::{Backtest, PaperOptions, PaperStudy, RiskList, Trained};
+use engagement::tune::Tune;
 use engagement::{Cohort, write_simulation};
 
-use arguments::{Arguments, Command, Study};
+use arguments::{Arguments, Budget, Command, Risk, Study};
 use terminal::{Terminal, printable};
 
 fn main() -> ExitCode {
@@ -75,6 +77,15 @@ fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> 
             terminal.say(&fitted.summary().to_string());
             fitted.write(&out.path, save.as_deref())?
         }
+        Command::Risk(command) => risk(command, seed, terminal, progress)?,
+        Command::Tune { table, target, family, budget: Budget { population, generations }, out } => {
+            let families = if family.is_empty() { Classifier::defaults().into() } else { family };
+            let search = Search { strategy: Strategy::Genetic { population, generations }, ..Search::default() };
+            terminal.cancel_on_interrupt()?;
+            let tuning = Tune { table: &table, target: &target, families, search, seed }.run(progress)?;
+            terminal.say(&tuning.to_string());
+            tuning.write(&out.path)?
+        }
         Command::Predict { table, model, out } => {
             let mut fitted = Fitted::load(&model)?;
             fitted.predict(&table)?;
@@ -111,6 +122,36 @@ fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> 
     };
     written.iter().for_each(|path| terminal.say(&format!("wrote {}", path.display())));
     Ok(())
+}
+
+fn risk(command: Risk, seed: u64, terminal: &Terminal, progress: Progress<'_>) -> Result<Vec<PathBuf>, Box<dyn Error>> {
+    let (Risk::Train { study, .. } | Risk::Score { study, .. } | Risk::Backtest { study, .. }) = &command;
+    let (cohorts, week, out) = (load(study, progress)?, study.week, study.out.path.clone());
+    for cohort in cohorts.chunks(1) {
+        say_notes(&Scoring::run(cohort, week)?, terminal);
+    }
+    let (said, written) = match command {
+        Risk::Train { model, label, .. } => {
+            let trained = Trained::train(&cohorts, week.unwrap_or_default(), label.label)?;
+            (vec![trained.to_string()], trained.save(&model)?)
+        }
+        Risk::Score { model, top, .. } => {
+            let list = RiskList::new(&cohorts[0], week, model.as_deref().map(Trained::load).transpose()?.as_ref(), top)?;
+            let warnings = list.warnings.iter().map(|warning| format!("warning   {warning}"));
+            (list.findings.iter().cloned().chain(warnings).collect(), list.write(out)?)
+        }
+        Risk::Backtest { at, label, paper: false, .. } => {
+            let backtest = Backtest::run(&cohorts, at.or(week.map(|week| vec![week])).as_deref(), label.label, seed, progress)?;
+            (backtest.findings.clone(), backtest.write(out)?)
+        }
+        Risk::Backtest { at, label, budget: Budget { population, generations }, .. } => {
+            let options = PaperOptions { weeks: at.or(week.map(|week| vec![week])), label: label.label, population, generations, seed };
+            let study = PaperStudy::run(&cohorts, &options, progress)?;
+            (study.findings.clone(), study.write(out)?)
+        }
+    };
+    terminal.say(&said.join("\n"));
+    Ok(written)
 }
 
 /// Scores the study's courses, has `write` save them, and says what was inferred.

@@ -2,9 +2,12 @@
 
 use std::io::{self, Write};
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use engagement::core::Step;
 use indicatif::{ProgressBar, ProgressStyle};
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// The bar draws only on a terminal.
 pub(crate) struct Terminal(ProgressBar);
@@ -23,7 +26,16 @@ impl Terminal {
             self.0.set_length(step.total);
             self.0.set_position(step.done);
         }
-        ControlFlow::Continue(())
+        if INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    /// Makes Ctrl-C cancel the work, not the process. A second one ends the process.
+    pub(crate) fn cancel_on_interrupt(&self) -> Result<(), ctrlc::Error> {
+        ctrlc::set_handler(|| {
+            if INTERRUPTED.swap(true, Ordering::Relaxed) {
+                std::process::exit(130);
+            }
+        })
     }
 
     pub(crate) fn clear(&self) {

@@ -46,6 +46,7 @@
 //! ```
 
 mod classes;
+mod classifier;
 mod dataset;
 mod error;
 mod gam;
@@ -61,6 +62,7 @@ mod trees;
 mod validation;
 
 pub use classes::Labelled;
+pub use classifier::{Classifier, ClassifierModel, Contest};
 pub use dataset::{Dataset, Rows};
 pub use engagement_stats::{Cancelled, Column, Factor, Progress, Step, Table, TableError};
 pub use error::Error;

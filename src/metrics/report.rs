@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{Notes, Scored, Scoring, Status, findings};
 use crate::Error;
+use crate::risk::{Listed, rank};
 use crate::words::{count, percent};
 
 /// The result of the study: the source of `result.json` and of the [page](Self::page).
@@ -41,7 +42,9 @@ pub struct CohortReport {
     pub highest_idf: f64,
     /// The students, from the least engaged to the most.
     pub students: Vec<StudentReport>,
-    /// Each week from week 1, or from week 0 if there were clicks before the start.
+    /// The students who are still enrolled, by the untrained ranking of risk, highest first.
+ pub ranking: Vec<Listed>,
+ /// Each week from week 1, or from week 0 if there were clicks before the start.
     pub weeks: Vec<Week>,
     /// The session threshold, unless the log has dates only.
     pub session_gap_minutes: Option<f64>,
@@ -247,7 +250,8 @@ impl Scored<'_> {
             a.scores.idf.total_cmp(&b.scores.idf).then(a.scores.events.cmp(&b.scores.events))
         });
 
-        let session_gap_minutes = self.metrics.sessionizer.minutes();
+        let latest = view.at_week(view.weeks());
+ let session_gap_minutes = self.metrics.sessionizer.minutes();
         CohortReport {
             name: self.cohort.name().to_owned(),
             is_made_up: self.cohort.is_made_up(),
@@ -258,6 +262,7 @@ impl Scored<'_> {
             sees_silent_students: view.sees_silent_students(),
             chapters: self.metrics.chapters.numbers().to_vec(),
             highest_idf: self.metrics.scale.highest(),
+ ranking: Listed::all(&latest, rank(&latest)),
             students,
             weeks,
             session_gap_minutes,

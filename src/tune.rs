@@ -1,0 +1,130 @@
+//! The genetic search for a classifier, on a table from a file.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use engagement_core::{Column, Factor, Progress, Table};
+use engagement_io::Output;
+use engagement_models::{Classifier, Contest, Folds, Labelled, Learner, Model, Search, Trial, class_auc};
+use engagement_report::number;
+use serde::Serialize;
+
+use crate::Error;
+use crate::fit::Training;
+use crate::words::{count, list};
+
+/// One row in this many is kept from the search, to measure its winner.
+const HELD_OUT: usize = 5;
+
+/// What to search, and on what.
+#[derive(Clone, Debug)]
+pub struct Tune<'a> {
+    /// The CSV table. Every column but the target is a feature.
+    pub table: &'a Path,
+    /// The column of classes: numbers or text.
+    pub target: &'a str,
+    /// The families that compete.
+    pub families: Vec<Classifier>,
+    /// How each is searched.
+    pub search: Search,
+    /// The seed of the folds, the search and the fits.
+    pub seed: u64,
+}
+
+/// The search's result. It displays as the lines that a command would print.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Tuning {
+    /// The winner, and every candidate.
+    pub contest: Contest,
+    /// The classes, in the order of their numbers.
+    pub classes: Vec<String>,
+    /// Columns of text that were left out, as they look like names or ids.
+    pub ignored: Vec<String>,
+    /// The number of rows that the search never saw.
+    pub held_out: usize,
+    /// The winner's AUC on those.
+    pub auc: Option<f64>,
+    /// Its 95% interval, if there are two classes.
+    pub interval: Option<(f64, f64)>,
+    #[serde(skip)]
+    input: PathBuf,
+}
+
+impl Tune<'_> {
+    /// Searches on four fifths of the rows, and measures the winner on the rest. If `progress` cancels, the winner
+    /// is the best so far.
+    pub fn run(&self, progress: Progress<'_>) -> Result<Tuning, Error> {
+        let training = Training::read(self.table, self.target)?;
+        let labels: Vec<Option<String>> = match &training.target {
+            Column::Factor(factor) => factor.codes().iter().map(|code| code.map(|code| factor.levels()[code as usize].clone())).collect(),
+            Column::Numeric(values) => values.iter().map(|value| (!value.is_nan()).then(|| value.to_string())).collect(),
+            _ => Vec::new(),
+        };
+        if let Some(row) = labels.iter().position(Option::is_none) {
+            return Err(training.locate(engagement_models::Error::Value { row, column: "target".into(), found: "missing".into() }));
+        }
+        let mut classes: Vec<String> = labels.iter().flatten().cloned().collect();
+        classes.sort();
+        classes.dedup();
+        let target: Vec<usize> = labels.iter().flatten().map(|label| classes.partition_point(|class| class < label)).collect();
+
+        let run = || {
+            let data = Labelled::new(training.input.clone(), target)?;
+            // A quick fit finds bad values while their rows are still those of the file.
+            "tree".parse::<Classifier>()?.fit(&data, self.seed)?;
+            let (train, test) = data.split(&Folds::stratified(data.target(), HELD_OUT, self.seed)?.split(0));
+            let contest = Contest::run(&self.families, &self.search, &train, self.seed, progress)?;
+            let predicted = contest.winner.fit(&train, self.seed)?.predict(test.input())?;
+            Ok((contest, predicted, test))
+        };
+        let (contest, predicted, test) = run().map_err(|error| training.locate(error))?;
+        let (scores, is_last): (Vec<f64>, Vec<bool>) = predicted.iter().zip(test.target()).map(|(row, &class)| (row[1], class == 1)).unzip();
+        Ok(Tuning {
+            contest,
+            ignored: training.ignored,
+            held_out: predicted.len(),
+            auc: class_auc(&predicted, test.target()),
+            interval: engagement_stats::auc_interval(&scores, &is_last).filter(|_| classes.len() == 2),
+            classes,
+            input: self.table.to_owned(),
+        })
+    }
+}
+
+/// `depth=3 leaf=5`.
+pub(crate) fn settings(trial: &Trial) -> String {
+    trial.settings.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ")
+}
+
+impl Tuning {
+    /// Writes `candidates.csv` and `result.json` into `folder`.
+    pub fn write(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+        let trials = &self.contest.trials;
+        let texts: Vec<String> = trials.iter().map(|(_, trial)| settings(trial)).collect();
+        let table = Table::new()
+            .with("generation", trials.iter().map(|(_, trial)| trial.generation as f64).collect::<Vec<_>>())?
+            .with("family", trials.iter().map(|&(family, _)| Some(family)).collect::<Factor>())?
+            .with("auc", trials.iter().map(|(_, trial)| trial.score).collect::<Vec<_>>())?
+            .with("settings", texts.iter().map(|text| Some(text.as_str())).collect::<Factor>())?;
+        let mut output = Output::create(folder, [self.input.as_path()])?;
+        output.table("candidates.csv", &table)?;
+        output.file("result.json", |file| Ok(serde_json::to_writer(file, self)?))?;
+        Ok(output.commit()?)
+    }
+}
+
+impl fmt::Display for Tuning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Contest { winner, winning, trials, stopped_early, .. } = &self.contest;
+        if !self.ignored.is_empty() {
+            writeln!(f, "left out, as they look like names: {}", list(&self.ignored))?;
+        }
+        let early = if *stopped_early { ", before the search was stopped" } else { "" };
+        writeln!(f, "best of {}{early}: {winner} {}", count(trials.len(), "candidate"), settings(winning))?;
+        let interval = self.interval.map(|(low, high)| format!(" (95% interval {} to {})", number(low, 3), number(high, 3)));
+        let (auc, rows) = (number(self.auc.unwrap_or(f64::NAN), 3), count(self.held_out, "row"));
+        writeln!(f, "AUC {auc}{} on {rows} that the search never saw", interval.unwrap_or_default())?;
+        writeln!(f, "AUC {} in the search, which flatters its winner", number(winning.score, 3))
+    }
+}
