@@ -5,19 +5,16 @@ use std::path::{Path, PathBuf};
 
 use engagement_io::{Output, TableFile, read_table};
 use engagement_models::{
-    self as models, Accuracy, Column, Dataset, Learner, Model, Pipeline, PipelineModel, Regression,
-    Regressor, Table,
+    Accuracy, Column, Dataset, GamModel, Learner, Model, Pipeline, PipelineModel, Regression, Regressor,
+    Table,
 };
 use engagement_report::number;
-use engagement_stats::nearest;
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use crate::Error;
-use crate::words::{count, list};
-
-/// A column of text with more levels than this, or with no level twice, names rows rather than describes them.
-const MOST_LEVELS: usize = 100;
-const LARGEST_MODEL: u64 = 4 << 30;
+use crate::training::{Training, locate};
+use crate::words::{count, count_verb, list};
+use crate::{Error, output};
 
 /// What to fit, and on what.
 #[derive(Clone, Debug)]
@@ -37,8 +34,8 @@ pub struct Fit<'a> {
 pub struct Fitted {
     model: PipelineModel<Regressor>,
     summary: FitSummary,
-    target: Option<String>,
-    predictions: Option<Vec<f64>>,
+    /// Each predicted row's prediction and line.
+    predictions: Option<(Vec<f64>, Vec<u64>)>,
     inputs: Vec<PathBuf>,
 }
 
@@ -48,6 +45,8 @@ pub struct Fitted {
 pub struct FitSummary {
     /// The rows that were learnt from, unless the model was loaded.
     pub rows: Option<usize>,
+    /// The column that was learnt, unless the model was loaded.
+    pub target: Option<String>,
     /// The columns that the model uses.
     pub features: Vec<String>,
     /// Columns of text that were left out, as they look like names or ids.
@@ -56,41 +55,28 @@ pub struct FitSummary {
     pub converged: bool,
     /// The accuracy on the predicted table, if that has the target too.
     pub test: Option<Accuracy>,
+    /// How many predicted rows lie well outside the training data. See [`PipelineModel::rows_beyond_range`].
+    pub rows_beyond_range: usize,
+    /// The chosen settings, and the coefficients, smooths or out-of-bag error that this kind of model has.
+    pub model: Value,
 }
 
 impl Fit<'_> {
     /// Reads the table, and fits the model.
     pub fn run(&self) -> Result<Fitted, Error> {
-        let TableFile { table, lines, .. } = read_table(self.train, &[self.target])?;
-        if table.numeric(self.target).is_err() {
-            let problem = match (
-                table.column(self.target),
-                nearest(self.target, table.columns().map(|(name, _)| name)),
-            ) {
-                (Some(_), _) => "holds text, but these models predict numbers; choose another".into(),
-                (None, Some(near)) => format!("is not a column; did you mean `{near}`?"),
-                (None, None) => {
-                    format!("is not a column; there are {}", list(table.columns().map(|(name, _)| name)))
-                }
-            };
-            return Err(engagement_io::Error::invalid(
-                self.train,
-                format!("the target `{}` {problem}", self.target),
-            )
-            .into());
-        }
-        let (rows, mut ignored) = (table.rows(), Vec::new());
-        let table = table.retain(|name, column| {
-            let names_rows = matches!(column, Column::Factor(factor) if factor.levels().len() > MOST_LEVELS || factor.levels().len() == rows);
-            ignored.extend(names_rows.then(|| name.to_owned()));
-            !names_rows
-        });
-        let model =
-            Dataset::from_table(table, self.target).and_then(|data| self.pipeline.fit(&data, self.seed));
-        let mut fitted =
-            Fitted::new(model.map_err(|error| locate(error, self.train, &lines, self.target))?, self.train);
-        (fitted.summary.rows, fitted.summary.ignored, fitted.target) =
-            (Some(rows), ignored, Some(self.target.to_owned()));
+        let training = Training::read(self.train, self.target)?;
+        let Column::Numeric(target) = &training.target else {
+            let problem = format!(
+                "the target `{}` holds text, but these models predict numbers; choose another",
+                self.target
+            );
+            return Err(engagement_io::Error::invalid(self.train, problem).into());
+        };
+        let model = Dataset::new(training.input.clone(), target.clone())
+            .and_then(|data| self.pipeline.fit(&data, self.seed));
+        let mut fitted = Fitted::new(model.map_err(|error| training.locate(error))?, self.train);
+        let (rows, target) = (Some(target.len()), Some(self.target.to_owned()));
+        fitted.summary = FitSummary { rows, target, ignored: training.ignored, ..fitted.summary };
         Ok(fitted)
     }
 }
@@ -104,14 +90,16 @@ impl Fitted {
             ignored: Vec::new(),
             converged: model.converged(),
             test: None,
+            target: None,
+            rows_beyond_range: 0,
+            model: describe(model.inner()),
         };
-        Self { model, summary, target: None, predictions: None, inputs: vec![source.to_owned()] }
+        Self { model, summary, predictions: None, inputs: vec![source.to_owned()] }
     }
 
     /// Loads a model that [`write`](Self::write) saved.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        let model = models::load(&engagement_io::read_text(path, LARGEST_MODEL)?);
-        Ok(Self::new(model.map_err(|error| engagement_io::Error::invalid(path, error))?, path))
+        Ok(Self::new(output::load_model(path)?, path))
     }
 
     /// The model.
@@ -126,54 +114,53 @@ impl Fitted {
 
     /// Predicts each row of a CSV table, and keeps the predictions for [`write`](Self::write).
     pub fn predict(&mut self, path: &Path) -> Result<&[f64], Error> {
-        let expected: Vec<&str> = self.model.columns().chain(self.target.as_deref()).collect();
+        let expected: Vec<&str> = self.model.columns().chain(self.summary.target.as_deref()).collect();
         let TableFile { table, lines, .. } = read_table(path, &expected)?;
-        let predictions = self.model.predict(&table).map_err(|error| locate(error, path, &lines, ""))?;
-        let actual = self.target.as_ref().and_then(|target| table.numeric(target).ok()).unwrap_or_default();
+        let predictions = self.model.predict(&table).map_err(|error| locate(error, path, &lines))?;
+        let actual =
+            self.summary.target.as_ref().and_then(|target| table.numeric(target).ok()).unwrap_or_default();
         let known =
             actual.iter().copied().zip(predictions.iter().copied()).filter(|(actual, _)| !actual.is_nan());
         self.summary.test = Some(Accuracy::of(known)).filter(|accuracy| !accuracy.rmse.is_nan());
         self.inputs.push(path.to_owned());
-        Ok(self.predictions.insert(predictions))
+        self.summary.rows_beyond_range = self.model.rows_beyond_range(&table);
+        Ok(&self.predictions.insert((predictions, lines)).0)
     }
 
     /// Writes `result.json` and any predictions, as `predictions.csv`, into `folder`; and the model to `save`.
     pub fn write(&self, folder: &Path, save: Option<&Path>) -> Result<Vec<PathBuf>, Error> {
-        let inputs = || self.inputs.iter().map(PathBuf::as_path);
-        let mut outputs = vec![Output::create(folder, inputs())?];
-        outputs[0].file("result.json", |file| Ok(serde_json::to_writer(file, &self.summary)?))?;
-        if let Some(predictions) = &self.predictions {
-            outputs[0].table("predictions.csv", &Table::new().with("prediction", predictions.clone())?)?;
+        let mut output = Output::create(folder, self.inputs.iter().map(PathBuf::as_path))?;
+        output.file("result.json", |file| Ok(serde_json::to_writer(file, &self.summary)?))?;
+        if let Some((predictions, lines)) = &self.predictions {
+            let lines: Vec<f64> = lines.iter().map(|&line| line as f64).collect();
+            output.table(
+                "predictions.csv",
+                &Table::new().with("prediction", predictions.clone())?.with("line", lines)?,
+            )?;
         }
-        if let Some(path) = save {
-            let (json, mut output) = (
-                models::save(&self.model)?,
-                Output::create(path.parent().unwrap_or(Path::new(".")), inputs())?,
-            );
-            output.file(path.file_name().unwrap_or_default(), |file| file.write_all(json.as_bytes()))?;
-            outputs.push(output);
-        }
-        Ok(outputs.into_iter().map(Output::commit).collect::<Result<Vec<_>, _>>()?.concat())
+        let model = save.map(|path| output::stage_model(&self.model, path, &self.inputs)).transpose()?;
+        model.iter().try_for_each(|model| output.check_apart(model))?;
+        Ok([output].into_iter().chain(model).map(Output::commit).collect::<Result<Vec<_>, _>>()?.concat())
     }
 }
 
-/// Gives a model's error its file and line.
-fn locate(error: models::Error, path: &Path, lines: &[u64], target: &str) -> engagement_io::Error {
-    let models::Error::Value { row, column, found } = &error else {
-        return engagement_io::Error::invalid(path, error);
-    };
-    let (column, can_impute) = if column == "target" && !target.is_empty() {
-        (target, false)
-    } else {
-        (column.as_str(), found.starts_with("missing"))
-    };
-    let remedy = if can_impute {
-        "fill it in, remove the row, or fit with `--impute`"
-    } else {
-        "correct it, or remove the row"
-    };
-    engagement_io::Error::invalid(path, format!("`{column}` is {found}; {remedy}"))
-        .at(lines.get(*row).copied())
+fn describe(model: &Regressor) -> Value {
+    let by_name = |values: Vec<(String, f64)>| Value::from_iter(values);
+    let gam = |model: &GamModel| json!({ "settings": model.settings(), "edf": model.edf(), "smooths": model.smooths(), "coefficients": model.coefficients() });
+    match model {
+        Regressor::Linear(model) => {
+            json!({ "settings": model.settings(), "intercept": model.intercept(), "coefficients": by_name(model.coefficients()) })
+        }
+        Regressor::Svr(model) => {
+            json!({ "settings": model.settings(), "support_vectors": model.support_vectors(), "trials": model.trials() })
+        }
+        Regressor::Forest(model) => {
+            json!({ "settings": model.settings(), "out_of_bag_rmse": model.out_of_bag_rmse() })
+        }
+        Regressor::Gam(model) => gam(model),
+        Regressor::ReducedGam(model) => gam(model),
+        _ => Value::Null,
+    }
 }
 
 impl fmt::Display for FitSummary {
@@ -185,6 +172,13 @@ impl fmt::Display for FitSummary {
         }
         if !self.ignored.is_empty() {
             writeln!(f, "left out, as they look like names: {}", list(&self.ignored))?;
+        }
+        if self.rows_beyond_range > 0 {
+            let rows = count_verb(self.rows_beyond_range, "predicted row", "lies", "lie");
+            writeln!(
+                f,
+                "warning: {rows} well outside the training data, where a GAM or a forest stays flat and any model guesses"
+            )?;
         }
         if !self.converged {
             writeln!(f, "warning: the fit stopped at its iteration limit, so it is only approximate")?;

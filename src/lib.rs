@@ -25,6 +25,7 @@ pub mod fit;
 pub mod metrics;
 mod output;
 mod simulate;
+mod training;
 mod words;
 
 pub use cohort::Cohort;

@@ -99,13 +99,20 @@ fn a_fitted_model_predicts_the_same_once_saved() {
     let folder = Folder::with(&[
         ("train.csv", &train),
         ("test.csv", "kind,x\nb,4\na,9\n"),
+        ("far.csv", "kind,x\nb,40\na,50\n"),
         ("gap.csv", "kind,x\nb,4\na,\n"),
     ]);
     let printed =
         folder.run("fit train.csv --target y --model pcr --predict test.csv --save m.json --out a", 0);
     assert!(printed.contains("look like names: student"), "{printed}");
     let predictions = folder.read("a/predictions.csv");
-    assert!(predictions.lines().skip(1).map(|line| line.parse::<f64>().unwrap().round()).eq([18.0, 18.0]));
+    assert!(
+        predictions
+            .lines()
+            .skip(1)
+            .map(|line| line.split(',').next().unwrap().parse::<f64>().unwrap().round())
+            .eq([18.0, 18.0])
+    );
     folder.run("predict test.csv --model m.json --out b", 0);
     assert_eq!(folder.read("b/predictions.csv"), predictions);
 
@@ -117,5 +124,11 @@ fn a_fitted_model_predicts_the_same_once_saved() {
             .contains("would be overwritten")
     );
     assert!(folder.run("fit train.csv --target z --model pcr", 1).contains("`z` is not a column"));
+    assert!(
+        folder
+            .run("fit train.csv --target y --model pcr --save a/./result.json --out a", 1)
+            .contains("twice")
+    );
+    assert!(folder.run("predict far.csv --model m.json", 0).contains("1 predicted row lies well outside"));
     assert_eq!(folder.read("train.csv"), train);
 }

@@ -50,7 +50,14 @@ pub fn read_table(path: impl AsRef<Path>, expected: &[&str]) -> Result<TableFile
     // Where cells are separated by semicolons, it is because the decimal sign is a comma.
     let decimal_sign = if header.separator == b';' { ',' } else { '.' };
     let mut columns = vec![Cells::default(); header.names.len()];
-    let lines = sheet.for_each_row(path, MOST_CELLS, |record| {
+    let mut lines = Vec::new();
+    sheet.for_each_row(path, MOST_CELLS, |record, line| {
+        // With a single column, a blank line between rows is a missing value.
+        if let ([only], Some(&last)) = (&mut columns[..], lines.last()) {
+            lines.extend(last + 1..line);
+            only.numbers.resize(lines.len(), f64::NAN);
+        }
+        lines.push(line);
         for (index, Cells { numbers, others }) in columns.iter_mut().enumerate() {
             let cell = record.cell(index);
             let plain = || {

@@ -2,7 +2,7 @@
 
 use engagement_report::number;
 
-use super::{Drivers, Target};
+use super::{Contrast, Drivers, Target};
 use crate::words::{list, percent};
 
 /// Below this R², a ranking of predictors is mostly noise.
@@ -82,7 +82,7 @@ fn accuracy(study: &Drivers) -> Option<String> {
 }
 
 fn weeks(study: &Drivers) -> Option<String> {
-    study.best().filter(|best| best.pooled.r2 >= LEAST_R2)?;
+    study.best().filter(|best| best.pooled.r2 >= LEAST_R2 && study.weeks.len() > 1)?;
     let most = study.weeks.first()?.importance;
     let top =
         || study.weeks.iter().take(5).filter(|week| week.importance > 0.0 && week.importance >= most / 5.0);
@@ -99,9 +99,9 @@ fn weeks(study: &Drivers) -> Option<String> {
 }
 
 fn lowest_fifth(study: &Drivers) -> Option<String> {
-    let residual = study.best()?.quintiles.first()?.mean_residual;
+    let (model, residual) = (label(study.best()?.model), study.best()?.quintiles.first()?.mean_residual);
     let (target, size) = (study.options.target.label(), number(-residual, 1));
-    (residual < -0.05).then(|| format!("For the fifth of students with the lowest {target}s, that model's predictions are {size} too high on average, so it understates their need."))
+    (residual < -0.05).then(|| format!("For the fifth of students with the lowest {target}s, the predictions of the most accurate model ({model}) are {size} too high on average, so it understates their need."))
 }
 
 fn delivery(study: &Drivers) -> Option<String> {
@@ -110,12 +110,11 @@ fn delivery(study: &Drivers) -> Option<String> {
         list(study.groups.iter().map(|group| format!("{} for {}", number(group.mean_idf, 1), group.name)));
     let clear =
         study.contrasts.iter().filter(|contrast| contrast.interval.0 > 0.0 || contrast.interval.1 < 0.0);
-    let clear = list(clear.map(|contrast| {
+    let clear = list(clear.map(|Contrast { group, estimate, interval, .. }| {
+        let [size, low, high] = [estimate.abs(), interval.0, interval.1].map(|value| number(value, 1));
         format!(
-            "{} {} for {}",
-            number(contrast.estimate.abs(), 1),
-            if contrast.estimate > 0.0 { "higher" } else { "lower" },
-            contrast.group
+            "{size} {} for {group} (95% interval {low} to {high})",
+            if *estimate > 0.0 { "higher" } else { "lower" }
         )
     }));
     let (target, baseline) = (study.options.target.label(), &baseline.name);

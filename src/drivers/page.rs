@@ -12,6 +12,8 @@ use crate::words::{count, list};
 
 /// The most small charts in one figure.
 const MOST_PANELS: usize = 6;
+/// A smooth with fewer degrees of freedom has been shrunk to nothing, and its own axis would magnify that.
+const LEAST_EDF: f64 = 0.1;
 
 impl Drivers {
     /// The page. Its charts are also available one by one, as SVG, through [`Page::charts`].
@@ -118,7 +120,7 @@ impl Drivers {
     fn shapes(&self) -> Section {
         let section = Section::new("How they matter");
         let mut smooths: Vec<&PredictorResult> =
-            self.predictors.iter().filter(|found| !found.curve.is_empty()).collect();
+            self.predictors.iter().filter(|found| found.edf.is_some_and(|edf| edf > LEAST_EDF)).collect();
         smooths.sort_by(|a, b| b.importance.unwrap_or(0.0).total_cmp(&a.importance.unwrap_or(0.0)));
         let Some(richest) =
             self.weeks.iter().rev().max_by_key(|week| week.kept.len()).filter(|_| !smooths.is_empty())

@@ -25,10 +25,7 @@ impl Report {
             }
             page = Sections { cohort }.all().into_iter().fold(page, Page::section);
         }
-        page.footer(
-            "Clicks show use of the course site, not learning or effort: a student may work from downloads, books or a friend's screen. \
-             Take a low score as a reason to ask how someone is, never as a verdict. This page names students, so share it with care.",
-        )
+        page.footer(crate::output::CAUTION)
     }
 }
 

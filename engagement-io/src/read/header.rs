@@ -126,12 +126,13 @@ impl Sheet {
         Ok(Self { header, chunks, first_line: lines + 1 })
     }
 
-    /// Visits each row that is not blank, and returns their lines. Unlike a log, such a table can spare no row.
+    /// Visits each row that is not blank, with its line, and returns those lines.
+    /// Unlike a log, such a table can spare no row.
     pub(crate) fn for_each_row(
         mut self,
         path: &Path,
         most_cells: usize,
-        mut visit: impl FnMut(Record<'_>),
+        mut visit: impl FnMut(Record<'_>, u64),
     ) -> Result<Vec<u64>, Error> {
         let (mut chunk, mut records, mut lines) =
             (Chunk::default(), Records::new(self.header.separator), Vec::new());
@@ -160,7 +161,7 @@ impl Sheet {
                             "the table is over the limit of {most_cells} cells; shorten it"
                         ));
                     }
-                    _ => visit(record),
+                    _ => visit(record, self.first_line + record.line),
                 }
                 lines.push(self.first_line + record.line);
             }

@@ -50,7 +50,7 @@ impl Output {
         if self.inputs.iter().any(|input| same_file::is_same_file(input, &target).unwrap_or(false)) {
             return Err(Error::invalid(
                 &target,
-                "is one of the inputs, and would be overwritten; choose another folder to write to",
+                "is one of the inputs, and would be overwritten; write somewhere else",
             ));
         }
         let staged = self.staged(self.names.len());
@@ -70,6 +70,17 @@ impl Output {
     /// Writes a table with [`write_table`].
     pub fn table(&mut self, name: impl AsRef<Path>, table: &Table) -> Result<(), Error> {
         self.file(name, |file| write_table(file, table))
+    }
+
+    /// Refuses another output that would put a file where this one does.
+    pub fn check_apart(&self, other: &Self) -> Result<(), Error> {
+        let shared = self.names.iter().find(|name| other.names.contains(name));
+        match shared.filter(|_| same_file::is_same_file(&self.folder, &other.folder).unwrap_or(false)) {
+            Some(name) => {
+                Err(Error::invalid(&self.folder.join(name), "would be written twice; choose another name"))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Moves the files into place, and returns their paths.

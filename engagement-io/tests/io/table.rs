@@ -23,6 +23,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         table("k,x,y\nRed,\"1,200\",0.5\nred,3,1\nred,4,1"),
         table("k,x,y\nred,1200,0.5\nred,3,1\nred,4,1")
     );
+    assert_eq!(table("y\n1\n\n3\n\n").unwrap().rows(), 3);
     assert!(table("x,y\nNA,1\n,2\n-,3").unwrap().numeric("x").unwrap().iter().all(|value| value.is_nan()));
 }
 

@@ -45,7 +45,7 @@ impl<'a> Fit<'a> {
         if estimated >= rows {
             return Err(Error::Data(format!(
                 "the GAM's intercept, factors and straight lines fit all {rows} rows exactly, which leaves none to \
-                 estimate the noise; add rows, drop columns with two values, or set `shrink`"
+                 estimate the noise; add rows, or drop factors and columns with two values"
             )));
         }
         let mut fit = Self {

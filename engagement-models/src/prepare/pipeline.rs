@@ -50,6 +50,8 @@ struct Kept {
     name: String,
     fill: Option<Fill>,
     scale: Option<Scale>,
+    /// The least and the greatest training value.
+    range: Option<(f64, f64)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,7 +76,7 @@ impl<L> Pipeline<L> {
         if self.impute && fill.is_none() && matches!(column, Column::Numeric(_) | Column::Factor(_)) {
             return Ok(None);
         }
-        let mut kept = Kept { name: name.to_owned(), fill, scale: None };
+        let mut kept = Kept { name: name.to_owned(), fill, scale: None, range: None };
         if let Column::Numeric(values) = kept.apply(column)? {
             check_values(name, &values)?;
             if (values.iter().filter(|&&value| value != 0.0).count() as f64)
@@ -82,6 +84,8 @@ impl<L> Pipeline<L> {
             {
                 return Ok(None);
             }
+            kept.range =
+                values.iter().map(|&value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
             kept.scale = self.standardise.then(|| Scale::fit(&values, weights));
         }
         Ok(Some(kept))
@@ -166,6 +170,20 @@ impl<M> PipelineModel<M> {
     /// The columns that were kept.
     pub fn columns(&self) -> impl Iterator<Item = &str> {
         self.columns.iter().map(|kept| kept.name.as_str())
+    }
+
+    /// The number of rows with a value that lies beyond its column's training range by over half of that range.
+    pub fn rows_beyond_range(&self, input: &Table) -> usize {
+        let mut is_beyond = vec![false; input.rows()];
+        for (values, (low, high)) in
+            self.columns.iter().filter_map(|kept| input.numeric(&kept.name).ok().zip(kept.range))
+        {
+            is_beyond
+                .iter_mut()
+                .zip(values)
+                .for_each(|(beyond, value)| *beyond |= (value - low.midpoint(high)).abs() > high - low);
+        }
+        is_beyond.into_iter().filter(|&beyond| beyond).count()
     }
 
     /// The target's transformation, if it has one.
