@@ -39,6 +39,7 @@ pub(super) struct Design<'a> {
     pub groups: Vec<String>,
     /// Whether the levels are ways of delivery, not the cohorts' names.
     pub has_delivery: bool,
+    pub has_same_chapters: bool,
     target: Target,
     /// The whole of each cohort.
     views: Vec<View<'a>>,
@@ -53,7 +54,9 @@ impl<'a> Design<'a> {
         let whole: Vec<View> = cohorts.iter().map(|cohort| cohort.course().view()).collect();
         let seen = cohorts.iter().map(|cohort| cohort.view(options.week)).collect::<Result<Vec<_>, _>>()?;
         // This refuses cohorts that cannot share a scale.
-        Cohort::metrics(cohorts, &whole)?;
+        let metrics = Cohort::metrics(cohorts, &whole)?;
+        let has_same_chapters =
+            metrics.iter().all(|found| found.chapters.numbers() == metrics[0].chapters.numbers());
 
         let (mut rows, mut counts, mut resources) = (Vec::new(), Vec::<Counts>::new(), Vec::new());
         for (cohort, (whole, seen)) in whole.iter().zip(&seen).enumerate() {
@@ -101,6 +104,7 @@ impl<'a> Design<'a> {
             table,
             groups,
             has_delivery,
+            has_same_chapters,
             target: options.target,
             views: whole,
             settings,

@@ -106,6 +106,10 @@ fn lowest_fifth(study: &Drivers) -> Option<String> {
 
 fn delivery(study: &Drivers) -> Option<String> {
     let baseline = study.groups.first().filter(|_| study.groups.len() > 1)?;
+    if !study.has_same_chapters {
+        return Some("The cohorts have different chapters, and each chapter adds to the engagement score, so a difference in it between \
+                     them says nothing about their students. Give them the same chapters to compare them.".into());
+    }
     let means =
         list(study.groups.iter().map(|group| format!("{} for {}", number(group.mean_idf, 1), group.name)));
     let clear =

@@ -91,6 +91,8 @@ pub struct Drivers {
     pub converged: bool,
     /// Whether `groups` are ways of delivery. If some cohort names none, they are the cohorts.
     pub has_delivery: bool,
+    /// Whether the cohorts have the same chapters, without which their IDF scores cannot be compared.
+    pub has_same_chapters: bool,
     /// Each way of delivery, the baseline first.
     pub groups: Vec<Group>,
     /// Each other group against the baseline, for students with the same clicks.
@@ -138,6 +140,7 @@ impl Drivers {
             box_cox_power: explained.box_cox_power,
             converged: explained.converged,
             has_delivery: design.has_delivery,
+            has_same_chapters: design.has_same_chapters,
             groups: explain::groups(&design, &design.idf(&everyone)?),
             contrasts: explained.contrasts,
             predictions,

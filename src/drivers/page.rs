@@ -76,11 +76,10 @@ impl Drivers {
         };
         let classes = (0..)
             .map(f64::from)
-            .zip(["Not kept", "Kept", "p < 0.05", "p < 0.01", "p < 0.001"].map(String::from))
+            .zip(["Not kept", "Kept", "p < 0.01", "p < 0.001"].map(String::from))
             .collect();
         let significance = |found: &PredictorResult| {
-            found.p_value.map_or(0, |p| 1 + [0.05, 0.01, 0.001].iter().filter(|&&level| p < level).count())
-                as f64
+            found.p_value.map_or(0, |p| 1 + [0.01, 0.001].iter().filter(|&&level| p < level).count()) as f64
         };
         let by_week =
             Bars::new("Importance of each week", weeks.iter().map(|week| week.importance.max(0.0)).collect());
@@ -194,7 +193,10 @@ impl Drivers {
         Section::new(heading)
             .chart(boxes.axis("Engagement score (IDF)"))
             .chart(contrasts.range(0.0, 0.0).axis(format!("{}, with its 95% interval", self.target_axis())))
-            .note("The differences are from the reduced GAM. Cohorts differ in their students and their year too, so these are not effects of teaching alone.")
+            .note(match self.has_same_chapters {
+ true => "The differences are from the reduced GAM. Cohorts differ in their students and their year too, so these are not effects of teaching alone.",
+ false => "These cohorts have different chapters, so their engagement scores are on different scales.",
+ })
     }
 
     fn comparison(&self) -> Section {
