@@ -27,6 +27,7 @@ mod output;
 pub mod risk;
 mod simulate;
 pub mod tune;
+mod training;
 mod words;
 
 pub use cohort::Cohort;

@@ -28,13 +28,19 @@ pub(crate) fn write_result(output: &mut Output, result: &impl Serialize, page: &
 }
 
 /// Writes a model to a hidden file, which committing moves to `path`.
-pub(crate) fn stage_model(model: &impl Model, path: &Path, inputs: &[PathBuf]) -> Result<Output, crate::Error> {
+pub(crate) fn stage_model(
+    model: &impl Model,
+    path: &Path,
+    inputs: &[PathBuf],
+) -> Result<Output, crate::Error> {
     let json = engagement_models::save(model)?;
-    let mut output = Output::create(path.parent().unwrap_or(Path::new(".")), inputs.iter().map(PathBuf::as_path))?;
+    let mut output =
+        Output::create(path.parent().unwrap_or(Path::new(".")), inputs.iter().map(PathBuf::as_path))?;
     output.file(path.file_name().unwrap_or_default(), |file| file.write_all(json.as_bytes()))?;
     Ok(output)
 }
 
 pub(crate) fn load_model<M: Model>(path: &Path) -> Result<M, Error> {
-    engagement_models::load(&engagement_io::read_text(path, LARGEST_MODEL)?).map_err(|error| Error::invalid(path, error))
+    engagement_models::load(&engagement_io::read_text(path, LARGEST_MODEL)?)
+        .map_err(|error| Error::invalid(path, error))
 }

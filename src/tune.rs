@@ -10,7 +10,7 @@ use engagement_report::number;
 use serde::Serialize;
 
 use crate::Error;
-use crate::fit::Training;
+use crate::training::Training;
 use crate::words::{count, list};
 
 /// One row in this many is kept from the search, to measure its winner.

@@ -99,13 +99,20 @@ fn a_fitted_model_predicts_the_same_once_saved() {
     let folder = Folder::with(&[
         ("train.csv", &train),
         ("test.csv", "kind,x\nb,4\na,9\n"),
+        ("far.csv", "kind,x\nb,40\na,50\n"),
         ("gap.csv", "kind,x\nb,4\na,\n"),
     ]);
     let printed =
         folder.run("fit train.csv --target y --model pcr --predict test.csv --save m.json --out a", 0);
     assert!(printed.contains("look like names: student"), "{printed}");
     let predictions = folder.read("a/predictions.csv");
-    assert!(predictions.lines().skip(1).map(|line| line.parse::<f64>().unwrap().round()).eq([18.0, 18.0]));
+    assert!(
+        predictions
+            .lines()
+            .skip(1)
+            .map(|line| line.split(',').next().unwrap().parse::<f64>().unwrap().round())
+            .eq([18.0, 18.0])
+    );
     folder.run("predict test.csv --model m.json --out b", 0);
     assert_eq!(folder.read("b/predictions.csv"), predictions);
 
@@ -117,5 +124,36 @@ fn a_fitted_model_predicts_the_same_once_saved() {
             .contains("would be overwritten")
     );
     assert!(folder.run("fit train.csv --target z --model pcr", 1).contains("`z` is not a column"));
+    assert!(
+        folder
+            .run("fit train.csv --target y --model pcr --save a/./result.json --out a", 1)
+            .contains("twice")
+    );
+    assert!(folder.run("predict far.csv --model m.json", 0).contains("1 predicted row lies well outside"));
     assert_eq!(folder.read("train.csv"), train);
+}
+
+#[test]
+fn a_model_of_one_year_lists_the_next() {
+    let (folder, [old, new]) = (Folder::with(&[]), ["c/1-made-up-course-2022", "c/2-made-up-course-2023"]);
+    folder.run("simulate --students 120 --cohorts 2 --out c", 0);
+    assert!(folder.run(&format!("risk train {old} --week 4 --model m.json"), 0).contains("label: outcome"));
+    folder.run(&format!("risk score {new} --week 4 --model m.json --top 5 --out s"), 0);
+    assert!(folder.read("s/risk.csv").starts_with("student,risk,rank,reasons,"));
+    folder.run(&format!("risk backtest {old} {new} --out b"), 0);
+    assert_eq!(folder.read("b/backtest.csv").lines().count(), 1 + 4 * 3);
+
+    assert!(folder.run(&format!("risk score {new} --week 15"), 1).contains("has no week 15"));
+    fs::write(folder.0.path().join("m.json"), &folder.read("m.json")[..50]).unwrap();
+    assert!(folder.run(&format!("risk score {new} --model m.json"), 1).contains("not a whole saved model"));
+}
+
+#[test]
+fn tuning_measures_its_winner_on_rows_that_it_never_saw() {
+    let rows = |yes: usize| (0..100).map(|x| format!("{x},{}\n", if x < yes { "yes" } else { "no" })).collect::<String>();
+    let folder = Folder::with(&[("t.csv", &format!("x,y\n{}", rows(40))), ("few.csv", &format!("x,y\n{}", rows(5)))]);
+    let printed = folder.run("tune t.csv --target y --family logistic,tree --population 4 --generations 2", 0);
+    assert!(printed.contains("on 20 rows that the search never saw"), "{printed}");
+    assert!(folder.read("results/candidates.csv").starts_with("generation,family,auc,settings\n1,logistic,"));
+    assert!(folder.run("tune few.csv --target y", 1).contains("fold"));
 }

@@ -12,6 +12,8 @@ use crate::words::{count, list};
 
 /// The most small charts in one figure.
 const MOST_PANELS: usize = 6;
+/// A smooth with fewer degrees of freedom has been shrunk to nothing, and its own axis would magnify that.
+const LEAST_EDF: f64 = 0.1;
 
 impl Drivers {
     /// The page. Its charts are also available one by one, as SVG, through [`Page::charts`].
@@ -74,11 +76,10 @@ impl Drivers {
         };
         let classes = (0..)
             .map(f64::from)
-            .zip(["Not kept", "Kept", "p < 0.05", "p < 0.01", "p < 0.001"].map(String::from))
+            .zip(["Not kept", "Kept", "p < 0.01", "p < 0.001"].map(String::from))
             .collect();
         let significance = |found: &PredictorResult| {
-            found.p_value.map_or(0, |p| 1 + [0.05, 0.01, 0.001].iter().filter(|&&level| p < level).count())
-                as f64
+            found.p_value.map_or(0, |p| 1 + [0.01, 0.001].iter().filter(|&&level| p < level).count()) as f64
         };
         let by_week =
             Bars::new("Importance of each week", weeks.iter().map(|week| week.importance.max(0.0)).collect());
@@ -118,7 +119,7 @@ impl Drivers {
     fn shapes(&self) -> Section {
         let section = Section::new("How they matter");
         let mut smooths: Vec<&PredictorResult> =
-            self.predictors.iter().filter(|found| !found.curve.is_empty()).collect();
+            self.predictors.iter().filter(|found| found.edf.is_some_and(|edf| edf > LEAST_EDF)).collect();
         smooths.sort_by(|a, b| b.importance.unwrap_or(0.0).total_cmp(&a.importance.unwrap_or(0.0)));
         let Some(richest) =
             self.weeks.iter().rev().max_by_key(|week| week.kept.len()).filter(|_| !smooths.is_empty())
@@ -192,7 +193,10 @@ impl Drivers {
         Section::new(heading)
             .chart(boxes.axis("Engagement score (IDF)"))
             .chart(contrasts.range(0.0, 0.0).axis(format!("{}, with its 95% interval", self.target_axis())))
-            .note("The differences are from the reduced GAM. Cohorts differ in their students and their year too, so these are not effects of teaching alone.")
+            .note(match self.has_same_chapters {
+ true => "The differences are from the reduced GAM. Cohorts differ in their students and their year too, so these are not effects of teaching alone.",
+ false => "These cohorts have different chapters, so their engagement scores are on different scales.",
+ })
     }
 
     fn comparison(&self) -> Section {

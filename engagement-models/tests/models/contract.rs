@@ -3,11 +3,12 @@
 use engagement_models::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
+use serde::{Deserialize, Serialize};
 
 use crate::assert_close;
 
 /// Made-up counts `x0`, `x1`, … and a factor, with a target that follows the first two counts.
-fn counts(rows: usize, columns: usize, seed: u64) -> Dataset {
+pub(crate) fn counts(rows: usize, columns: usize, seed: u64) -> Dataset {
     let rng = &mut Pcg64::seed_from_u64(seed);
     let mut table = Table::new()
         .with("kind", (0..rows).map(|row| Some(["a", "b", "c"][row % 3])).collect::<Factor>())
@@ -102,6 +103,51 @@ fn keeps_the_contract<L: Learner<Input = Table, Target = f64, Model: Model<Outpu
     assert!(matches!(fit_and_predict(&counts(1, 3, 5)), Err(Error::Data(_))));
 }
 
+/// A classifier as a regression, so that it takes the same test: it learns whether a target is in the upper half,
+/// and predicts the halves' means, weighted by their probabilities.
+#[derive(Serialize, Deserialize)]
+struct Halves<C>(Option<C>, [f64; 2]);
+
+impl Learner for Halves<Classifier> {
+    type Input = Table;
+    type Target = f64;
+    type Model = Halves<ClassifierModel>;
+
+    fn fit(&self, data: &Dataset, seed: u64) -> Result<Self::Model, Error> {
+        // Classes are never missing or all alike, so the regressors' mean stands in for those cases.
+        let mean = ElasticNet::lasso(1e9).fit(&Dataset::new(Table::with_rows(data.target().len()), data.target().to_vec())?, 0)?.intercept();
+        let classes: Vec<usize> = data.target().iter().map(|&y| usize::from(y > mean + 1e-9)).collect();
+        if !classes.contains(&1) {
+            return Ok(Halves(None, [mean; 2]));
+        }
+        let means = [0, 1].map(|class| {
+            let members = || data.target().iter().zip(&classes).filter(|(_, own)| **own == class);
+            members().map(|(y, _)| y).sum::<f64>() / members().count() as f64
+        });
+        let weights = data.weights().map_or(vec![1.0; classes.len()], <[f64]>::to_vec);
+        let labelled = Labelled::new(data.input().clone(), classes)?.with_weights(weights)?;
+        Ok(Halves(self.0.as_ref().map(|learner| learner.fit(&labelled, seed)).transpose()?, means))
+    }
+}
+
+impl Model for Halves<ClassifierModel> {
+    type Input = Table;
+    type Output = f64;
+
+    fn predict(&self, input: &Table) -> Result<Vec<f64>, Error> {
+        let Self(Some(model), [low, high]) = self else { return Ok(vec![self.1[0]; input.rows()]) };
+        Ok(model.predict(input)?.iter().map(|row| row[0] * low + row[1] * high).collect())
+    }
+
+    fn converged(&self) -> bool {
+        self.0.as_ref().is_none_or(Model::converged)
+    }
+}
+
+fn halves(learner: Classifier) -> Halves<Classifier> {
+    Halves(Some(learner), [0.0; 2])
+}
+
 macro_rules! contracts {
     ($($name:ident: $learner:expr,)*) => {$(
         #[test]
@@ -125,6 +171,11 @@ contracts! {
     forest: named("forest"),
     gam: named("gam"),
     reduced_gam: named("reduced-gam"),
+    tree: halves(Classifier::Tree(DecisionTree { min_leaf: 4, ..DecisionTree::default() })),
+    forest_classifier: halves("forest".parse().unwrap()),
+    logistic: halves("logistic".parse().unwrap()),
+    adaboost: halves(Classifier::AdaBoost(AdaBoost { rate: 0.1, ..AdaBoost::default() })),
+    mlp: halves(Classifier::Mlp(Mlp { epochs: 3000, hidden: 10, alpha: 1.0, ..Mlp::default() })),
     forest_tuned_out_of_bag: ForestOob::default(),
     untuned_elastic_net: ElasticNet { penalty: 0.1, ..ElasticNet::default() },
     untuned_pcr: Pcr { components: 6 },

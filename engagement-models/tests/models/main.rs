@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used)]
 
 mod classification_trees;
+mod classifier_contract;
 mod contract;
 mod gam;
 mod linear;
