@@ -2,10 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::ranks;
-
-/// The 97.5th percentile of the standard normal distribution.
-const NORMAL_975: f64 = 1.959_963_984_540_054;
+use crate::{NORMAL_975, ranks};
 
 /// A rank correlation and how far it can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

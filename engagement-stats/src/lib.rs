@@ -1,6 +1,7 @@
 //! Tables, statistics and progress reporting, shared by the `engagement` crates.
 //!
-//! It knows nothing of logs or students. Throughout, a missing number is `NaN`.
+//! It knows nothing of logs or students. Throughout, a missing number is `NaN`. The feature `inference` adds
+//! analysis of variance, Tukey's test and a paired bootstrap.
 //!
 //! ```
 //! use engagement_stats::{Table, spearman};
@@ -14,14 +15,25 @@
 //! # Ok::<(), engagement_stats::TableError>(())
 //! ```
 
+mod confusion;
 mod correlation;
+#[cfg(feature = "inference")]
+mod inference;
 mod order;
 mod progress;
+mod scores;
 mod spelling;
 mod table;
 
+pub use confusion::Confusion;
 pub use correlation::{Correlation, spearman};
+#[cfg(feature = "inference")]
+pub use inference::{Anova, Bootstrap, Tukey, anova, paired_bootstrap, tukey};
 pub use order::{median, quantile, quantile_by_rank, ranks};
 pub use progress::{Cancelled, Progress, Step};
+pub use scores::{AtTop, CalibrationBin, at_top, auc, auc_interval, brier, calibration, roc};
 pub use spelling::nearest;
 pub use table::{Column, Factor, Table, TableError};
+
+/// The 97.5th percentile of the standard normal distribution.
+const NORMAL_975: f64 = 1.959_963_984_540_054;
