@@ -29,7 +29,8 @@
 //! | Random forest | [`Forest`] | [`ForestOob`] |
 //!
 //! [`Regression`] picks one by name. [`Pipeline`] adds imputation, a sparsity filter and a Box-Cox transformation.
-//! [`cross_validate`] runs any learner over [`Folds`], and [`GridSearch`] tunes any, yours too.
+//! [`cross_validate`] runs any learner over [`Folds`], and [`Search`] tunes any, yours too: genetically, at random
+//! or over a grid. [`GridSearch`] is a learner that does the last for itself.
 //!
 //! Every learner takes numeric columns, factors and row weights, and refuses missing values with their row and
 //! column. One seed gives the same model on any number of rayon's threads.
@@ -74,4 +75,7 @@ pub use regression::{Regression, Regressor};
 pub use saved::{load, save};
 pub use svr::*;
 pub use trees::*;
-pub use validation::{Accuracy, Folds, GridSearch, HeldOut, Split, Trial, Tuned, cross_validate};
+pub use validation::{
+    Accuracy, Fitness, Folds, GridSearch, HeldOut, Outcome, Search, Split, Strategy, Trial, Tuned, class_auc,
+    cross_validate,
+};

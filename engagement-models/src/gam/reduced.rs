@@ -135,7 +135,12 @@ impl Learner for ReducedGam {
 impl Tunable for ReducedGam {
     fn space(&self, _features: usize) -> Vec<Dimension<Self>> {
         let set = |reduced: &mut Self, level| reduced.level = level;
-        vec![Dimension { name: "level", domain: Domain::Listed, values: vec![0.01, 0.05, 0.1, 0.2], set }]
+        vec![Dimension {
+            name: "level",
+            domain: Domain::Log(0.001, 0.3),
+            values: vec![0.01, 0.05, 0.1, 0.2],
+            set,
+        }]
     }
 }
 

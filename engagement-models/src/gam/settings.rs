@@ -114,6 +114,6 @@ impl Learner for Gam {
 impl Tunable for Gam {
     fn space(&self, _features: usize) -> Vec<Dimension<Self>> {
         let set = |gam: &mut Self, knots| gam.knots = knots as usize;
-        vec![Dimension { name: "knots", domain: Domain::Listed, values: vec![3.0, 5.0, 8.0], set }]
+        vec![Dimension { name: "knots", domain: Domain::Whole(3, 10), values: vec![3.0, 5.0, 8.0], set }]
     }
 }

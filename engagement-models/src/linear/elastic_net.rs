@@ -157,14 +157,14 @@ impl Tunable for ElasticNet {
             (-8..=6).rev().map(|half_decades| 10_f64.powf(f64::from(half_decades) / 2.0)).collect();
         let mut space: Vec<Dimension<Self>> = vec![Dimension {
             name: "penalty",
-            domain: Domain::Listed,
+            domain: Domain::Log(1e-4, 1e3),
             values: penalties,
             set: |net, value| net.penalty = value,
         }];
         if self.mixing > 0.0 && self.mixing < 1.0 {
             space.push(Dimension {
                 name: "mixing",
-                domain: Domain::Listed,
+                domain: Domain::Uniform(0.05, 0.95),
                 values: MIXINGS.to_vec(),
                 set: |net, value| net.mixing = value,
             });

@@ -71,7 +71,7 @@ impl Tunable for Pcr {
         let values = (1..=features.max(1)).map(|count| count as f64).collect();
         vec![Dimension {
             name: "components",
-            domain: Domain::Listed,
+            domain: Domain::Whole(1, features.max(1) as u32),
             values,
             set: |pcr, value| pcr.components = value as usize,
         }]

@@ -102,19 +102,19 @@ impl Learner for Svr {
 /// The grids of [`SvrCv::linear`](crate::SvrCv::linear) and [`SvrCv::rbf`](crate::SvrCv::rbf).
 impl Tunable for Svr {
     fn space(&self, _features: usize) -> Vec<Dimension<Self>> {
-        let cost = |values| Dimension {
+        let cost = |domain, values| Dimension {
             name: "cost",
-            domain: Domain::Listed,
+            domain,
             values,
             set: |svr: &mut Self, cost| svr.cost = cost,
         };
         let set = |svr: &mut Self, gamma| svr.kernel = Kernel::Rbf { gamma };
         match self.kernel {
-            Kernel::Linear => vec![cost(LINEAR_COSTS.into())],
+            Kernel::Linear => vec![cost(Domain::Log(1e-4, 1.0), LINEAR_COSTS.into())],
             Kernel::Rbf { .. } => {
                 vec![
-                    cost(RBF_COSTS.into()),
-                    Dimension { name: "gamma", domain: Domain::Listed, values: GAMMAS.into(), set },
+                    cost(Domain::Log(0.1, 50.0), RBF_COSTS.into()),
+                    Dimension { name: "gamma", domain: Domain::Log(0.05, 10.0), values: GAMMAS.into(), set },
                 ]
             }
         }

@@ -147,13 +147,13 @@ impl Tunable for Forest {
         vec![
             Dimension {
                 name: "feature_share",
-                domain: Domain::Listed,
+                domain: Domain::Uniform(0.05, 1.0),
                 values: FEATURE_SHARES.to_vec(),
                 set: |forest, share| forest.feature_share = share,
             },
             Dimension {
                 name: "min_split",
-                domain: Domain::Listed,
+                domain: Domain::Whole(2, 30),
                 values: MIN_SPLITS.map(|rows| rows as f64).to_vec(),
                 set: |forest, rows| forest.min_split = rows as usize,
             },

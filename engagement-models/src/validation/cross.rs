@@ -1,5 +1,6 @@
 //! The one fold loop, and the errors that come out of it.
 
+use std::borrow::Borrow;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use engagement_stats::Progress;
@@ -33,6 +34,7 @@ pub struct HeldOut<Y = f64, P = f64> {
 ///
 /// `build` makes the training and the test data from their rows. Whatever is learnt in making them, such as the
 /// scale of the target, it must learn from the training rows alone. For fixed data, [`Dataset::split`] does.
+/// It may also lend data that it has made before.
 ///
 /// ```
 /// use engagement_models::{Accuracy, Dataset, ElasticNetCv, Progress, Table, cross_validate};
@@ -50,12 +52,12 @@ pub struct HeldOut<Y = f64, P = f64> {
 /// # Errors
 ///
 /// The first fold's error from `build` or the learner, or if `progress` cancels.
-pub fn cross_validate<L: Learner<Target: Clone + Send>>(
+pub fn cross_validate<L: Learner<Target: Clone + Send>, D: Borrow<Data<L>>>(
     learner: &L,
     folds: &Folds,
     seed: u64,
     progress: Progress<'_>,
-    build: impl Fn(&Split) -> Result<(Data<L>, Data<L>), Error> + Sync,
+    build: impl Fn(&Split) -> Result<(D, D), Error> + Sync,
 ) -> Result<Vec<HeldOutOf<L>>, Error> {
     let done = AtomicU64::new(0);
     let report = |more| {
@@ -69,8 +71,9 @@ pub fn cross_validate<L: Learner<Target: Clone + Send>>(
         report(0)?;
         let split = folds.split(fold);
         let (train, test) = build(&split)?;
+        let (train, test): (&Data<L>, &Data<L>) = (train.borrow(), test.borrow());
         let model = learner
-            .fit(&train, seed.wrapping_add(fold as u64))
+            .fit(train, seed.wrapping_add(fold as u64))
             .map_err(|error| error.renumber(&split.train))?;
         let predicted = model.predict(test.input()).map_err(|error| error.renumber(&split.test))?;
         report(1)?;

@@ -1,20 +1,14 @@
-//! Tries every combination of settings.
-
-use std::collections::BTreeMap;
+//! A learner that tunes itself over a grid.
 
 use engagement_stats::{Progress, Table};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Accuracy, cross_validate};
-use crate::error::require;
+use super::{Fitness, Search, Strategy, Trial};
 use crate::{Dataset, Dimension, Error, Learner, Model, Tunable};
 
-const MOST_CANDIDATES: usize = 100_000;
-
-/// Picks the settings with the lowest cross-validated RMSE, and fits them on all the rows.
+/// Picks settings by a [`Search`] of their grid, and fits them on all the rows.
 ///
-/// It works for any regression learner, yours too. This crate's own tuned learners, such as
+/// It works for any learner, yours too. This crate's own tuned learners, such as
 /// [`SvrCv`](crate::SvrCv), are faster, since they share work between candidates.
 #[derive(Clone, Debug)]
 pub struct GridSearch<L> {
@@ -24,16 +18,6 @@ pub struct GridSearch<L> {
     pub space: Option<Vec<Dimension<L>>>,
     /// The number of folds.
     pub folds: usize,
-}
-
-/// One combination of settings, and how it did.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Trial {
-    /// Each searched setting's value.
-    pub settings: BTreeMap<String, f64>,
-    /// Its cross-validated error. The winner's is optimistic, for having won.
-    pub rmse: f64,
 }
 
 /// A fitted [`GridSearch`].
@@ -50,37 +34,23 @@ impl<L> GridSearch<L> {
     }
 }
 
-impl<L: Tunable<Input = Table, Target = f64, Model: Model<Output = f64>>> Learner for GridSearch<L> {
+impl<L, Y> Learner for GridSearch<L>
+where
+    L: Tunable<Input = Table, Target = Y, Model: Model<Output = Y::Prediction>>,
+    Y: Fitness,
+{
     type Input = Table;
-    type Target = f64;
+    type Target = Y;
     type Model = Tuned<L::Model>;
 
-    fn fit(&self, data: &Dataset, seed: u64) -> Result<Self::Model, Error> {
-        let space = self.space.clone().unwrap_or_else(|| self.learner.space(data.input().columns().len()));
-        let candidates =
-            space.iter().fold(1, |count, dimension| dimension.values.len().saturating_mul(count));
-        require(
-            (1..=MOST_CANDIDATES).contains(&candidates),
-            "space",
-            "must have from 1 to 100,000 combinations",
-        )?;
-        let folds = data.folds(self.folds, seed)?;
-        let attempt = |mut number: usize| {
-            let (mut learner, mut settings) = (self.learner.clone(), BTreeMap::new());
-            for Dimension { name, values, set, .. } in &space {
-                set(&mut learner, values[number % values.len()]);
-                settings.insert((*name).to_owned(), values[number % values.len()]);
-                number /= values.len();
-            }
-            let held_out =
-                cross_validate(&learner, &folds, seed, Progress::NONE, |rows| Ok(data.split(rows)))?;
-            Ok((learner, Trial { settings, rmse: Accuracy::pooled(&held_out).rmse }))
-        };
-        let tried: Vec<Result<_, Error>> = (0..candidates).into_par_iter().map(attempt).collect();
-        let mut tried = tried.into_iter().collect::<Result<Vec<_>, _>>()?;
-        tried.sort_by(|a, b| a.1.rmse.total_cmp(&b.1.rmse));
-        let model = tried[0].0.fit(data, seed)?;
-        Ok(Tuned { model, trials: tried.into_iter().map(|(_, trial)| trial).collect() })
+    fn fit(&self, data: &Dataset<Table, Y>, seed: u64) -> Result<Self::Model, Error> {
+        let search = Search { strategy: Strategy::Grid, folds: self.folds };
+        let mut outcome = match &self.space {
+            Some(space) => search.run_over(space, &self.learner, data, seed, Progress::NONE),
+            None => search.run(&self.learner, data, seed, Progress::NONE),
+        }?;
+        outcome.trials.sort_by(Trial::best_first::<Y>);
+        Ok(Tuned { model: outcome.best.fit(data, seed)?, trials: outcome.trials })
     }
 }
 
@@ -90,7 +60,7 @@ impl<M> Tuned<M> {
         &self.model
     }
 
-    /// Every combination, best first.
+    /// Every combination that could be fitted, best first.
     pub fn trials(&self) -> &[Trial] {
         &self.trials
     }

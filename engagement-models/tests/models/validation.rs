@@ -157,6 +157,7 @@ fn accuracy_matches_scikit_learn() {
 #[test]
 fn a_grid_search_tries_everything_and_keeps_the_best() {
     let model = GridSearch::new(Echo(0.0)).fit(&data(&[1.0, 2.0, 3.0], &[4.0, 5.0, 6.0]), 1).unwrap();
-    let trials: Vec<_> = model.trials().iter().map(|trial| (trial.settings["offset"], trial.rmse)).collect();
-    assert_eq!((trials, model.inner().0), (vec![(2.0, 1.0), (5.0, 2.0), (0.0, 3.0)], 2.0));
+    let trials: Vec<_> =
+        model.trials().iter().map(|trial| (trial.settings[0].1.as_str(), trial.score)).collect();
+    assert_eq!((trials, model.inner().0), (vec![("2", 1.0), ("5", 2.0), ("0", 3.0)], 2.0));
 }
