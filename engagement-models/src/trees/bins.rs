@@ -28,6 +28,10 @@ pub(super) fn bin_columns(matrix: &Mat<f64>) -> Vec<BinnedColumn> {
 }
 
 impl BinnedColumn {
+    pub(super) fn bins(&self) -> usize {
+        self.bounds.len()
+    }
+
     /// Midway between two bins: no value of `below` is over it, and every value of `above` is.
     pub(super) fn threshold(&self, below: usize, above: usize) -> f64 {
         let (low, high) = (self.bounds[below].1, self.bounds[above].0);

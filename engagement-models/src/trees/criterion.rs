@@ -1,36 +1,57 @@
 //! What makes a cut good, and what a leaf says.
 
 /// All that the grower knows of the target. Rows are added up into tallies, and a cut is judged by tallies alone.
-pub(super) trait Criterion {
+pub(super) trait Criterion: Copy {
     /// What one row adds to a tally.
     type Sample: Copy;
     /// A summary of some rows.
-    type Tally;
+    type Tally: Default;
+    /// What all the cuts of one node are judged against.
+    type Parent;
     /// What a tree predicts.
     type Leaf;
 
-    /// A row that was drawn `draws` times.
-    fn sample(&self, row: usize, draws: u32) -> Self::Sample;
+    fn sample(&self, row: usize, weight: f64) -> Self::Sample;
 
-    /// The tally of no rows.
-    fn empty(&self) -> Self::Tally;
+    /// Whether it has no rows, as the default has not.
+    fn is_empty(tally: &Self::Tally) -> bool;
 
     fn add(tally: &mut Self::Tally, sample: Self::Sample);
 
     /// Moves all the rows of `from` to `tally`, and leaves `from` empty.
     fn absorb(tally: &mut Self::Tally, from: &mut Self::Tally);
 
-    /// The worth of cutting the rows of `left` off those of `node`; neither side is empty. It is only compared with
-    /// other cuts of that node. Minus infinity forbids the cut, as a limit on the size of leaves would.
-    fn gain(&self, left: &Self::Tally, node: &Self::Tally) -> f64;
+    /// It is asked only of a node that [`may_split`](Self::may_split).
+    fn parent(&self, node: &Self::Tally) -> Self::Parent;
 
-    /// Whether these rows, of which there is at least one, all have the same target.
-    fn is_pure(&self, rows: &[u32]) -> bool;
+    /// The worth of cutting the rows of `left` off those of `node`; neither side is empty. It is only compared with
+    /// other cuts of that node. Minus infinity forbids the cut, and will also do for one that cannot beat `best`.
+    fn gain(&self, left: &Self::Tally, node: &Self::Parent, best: f64) -> f64;
+
+    /// Whether these rows, of which there is at least one, differ in their target and are enough for two leaves.
+    fn may_split(&self, rows: &[u32]) -> bool;
 
     fn leaf(&self, node: &Self::Tally) -> Self::Leaf;
 }
 
+/// A row's weight. It has a floor so that no product of two weights rounds to zero.
+#[inline]
+pub(super) fn weight(weights: Option<&[f64]>, row: usize) -> f64 {
+    weights.map_or(1.0, |weights| weights[row].max(1e-100))
+}
+
+/// The weight of a cut's right side. The margin keeps it positive where it is lost in rounding.
+#[inline]
+pub(super) fn right_weight(node: f64, left: f64) -> f64 {
+    node * (1.0 + 1e-12) - left
+}
+
+pub(super) fn varies<T: PartialEq>(target: &[T], rows: &[u32]) -> bool {
+    rows.iter().any(|&row| target[row as usize] != target[rows[0] as usize])
+}
+
 /// The weighted squared error about the mean.
+#[derive(Clone, Copy)]
 pub(super) struct SquaredError<'a> {
     pub target: &'a [f64],
     pub weights: Option<&'a [f64]>,
@@ -45,10 +66,9 @@ pub(super) struct Sums {
 }
 
 impl SquaredError<'_> {
-    /// It has a floor so that no product of two weights rounds to zero.
     #[inline]
     pub(super) fn weight(&self, row: usize) -> f64 {
-        self.weights.map_or(1.0, |weights| weights[row].max(1e-100))
+        weight(self.weights, row)
     }
 
     #[inline]
@@ -60,17 +80,17 @@ impl SquaredError<'_> {
 impl Criterion for SquaredError<'_> {
     type Sample = Sums;
     type Tally = Sums;
+    type Parent = Sums;
     type Leaf = f64;
 
     #[inline]
-    fn sample(&self, row: usize, draws: u32) -> Sums {
-        let weight = f64::from(draws) * self.weight(row);
+    fn sample(&self, row: usize, weight: f64) -> Sums {
         Sums { weight, target: weight * self.target[row] }
     }
 
     #[inline]
-    fn empty(&self) -> Sums {
-        Sums::default()
+    fn is_empty(tally: &Sums) -> bool {
+        tally.weight == 0.0
     }
 
     #[inline]
@@ -84,17 +104,20 @@ impl Criterion for SquaredError<'_> {
         Self::add(tally, std::mem::take(from));
     }
 
-    /// The fall in squared error, over the node's weight. In this form a large mean cancels before it is squared.
     #[inline]
-    fn gain(&self, left: &Sums, node: &Sums) -> f64 {
-        let excess = left.target - left.weight * self.leaf(node);
-        // The margin keeps the right side's weight positive where it is lost in rounding.
-        let right_weight = node.weight * (1.0 + 1e-12) - left.weight;
-        excess * excess / (left.weight * right_weight)
+    fn parent(&self, node: &Sums) -> Sums {
+        *node
     }
 
-    fn is_pure(&self, rows: &[u32]) -> bool {
-        rows.iter().all(|&row| self.target[row as usize] == self.target[rows[0] as usize])
+    /// The fall in squared error, over the node's weight. In this form a large mean cancels before it is squared.
+    #[inline]
+    fn gain(&self, left: &Sums, node: &Sums, _best: f64) -> f64 {
+        let excess = left.target - left.weight * self.leaf(node);
+        excess * excess / (left.weight * right_weight(node.weight, left.weight))
+    }
+
+    fn may_split(&self, rows: &[u32]) -> bool {
+        varies(self.target, rows)
     }
 
     #[inline]

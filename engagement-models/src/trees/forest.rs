@@ -1,27 +1,22 @@
 //! The regression forest.
 
 use faer::Mat;
-use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::bagging::{Bagging, check_count};
 use super::bins::{BinnedColumn, bin_columns};
 use super::criterion::SquaredError;
 use super::grower::{Grower, Limits};
 use super::out_of_bag::{OutOfBag, owners};
-use super::tree::Tree;
+use super::tree::{BLOCK, Tree};
 use crate::error::require;
 use crate::prepare::Encoder;
 use crate::{Dataset, Dimension, Domain, Error, Learner, Model, Table, Tunable};
 
-const MOST_TREES: usize = 100_000;
-/// A default forest takes about 10 bytes for each row in each tree.
-const MOST_ROWS_TIMES_TREES: usize = 1_000_000_000;
 /// Trees are grown in at most this many parts, whatever the number of threads, so that sums keep their order.
 const PARTS: usize = 64;
-/// Rows are predicted this many at a time, so that they stay in the cache while the trees pass by.
-const BLOCK: usize = 256;
 
 /// The shares of features that are worth trying.
 pub(super) const FEATURE_SHARES: [f64; 3] = [0.1, 1.0 / 3.0, 2.0 / 3.0];
@@ -96,15 +91,8 @@ impl Default for Forest {
 
 impl Forest {
     pub(super) fn check(&self, rows: usize) -> Result<(), Error> {
-        let most = Self::most_trees(rows);
-        require(
-            (1..=most).contains(&self.trees),
-            "trees",
-            &format!("must be from 1 to {most} for {rows} rows"),
-        )?;
-        require(is_share(self.feature_share), "feature_share", "must be over 0 and at most 1")?;
-        require(self.min_split >= 2, "min_split", "must be at least 2")?;
-        require(self.max_depth != Some(0), "max_depth", "must be at least 1, or `None` for no limit")?;
+        check_count("trees", self.trees, 1, rows)?;
+        self.limits().check()?;
         require(
             self.bootstrap || !self.importance,
             "importance",
@@ -112,23 +100,9 @@ impl Forest {
         )
     }
 
-    pub(super) fn most_trees(rows: usize) -> usize {
-        MOST_TREES.min(MOST_ROWS_TIMES_TREES / rows.max(1))
+    fn limits(&self) -> Limits {
+        Limits { feature_share: self.feature_share, min_split: self.min_split, max_depth: self.max_depth }
     }
-
-    /// How many times one tree draws each row.
-    fn draw(&self, rows: usize, random: &mut Pcg64Mcg) -> Vec<u32> {
-        if !self.bootstrap {
-            return vec![1; rows];
-        }
-        let mut draws = vec![0; rows];
-        (0..rows).for_each(|_| draws[random.random_range(0..rows)] += 1);
-        draws
-    }
-}
-
-pub(super) fn is_share(share: f64) -> bool {
-    share > 0.0 && share <= 1.0
 }
 
 impl Learner for Forest {
@@ -188,37 +162,26 @@ impl<'a> Training<'a> {
 
     /// With one seed, forests of any settings draw the same rows for their first trees, which sharpens comparisons.
     pub(super) fn grow(&self, settings: &Forest, seed: u64) -> (Vec<Tree<f64>>, OutOfBag<'_>) {
-        let Forest { feature_share, min_split, max_depth, .. } = *settings;
-        let limits = Limits { feature_share, min_split, max_depth };
         let (features, owners) = (self.encoder.features().count(), owners(&self.encoder));
         let blank = || OutOfBag::new(&self.matrix, &self.criterion, features);
-        let grow_part = |grower: &mut Grower<SquaredError>, seeds: &[u64]| {
-            let mut out_of_bag = blank();
-            let grow_tree = |&seed: &u64| {
-                let random = &mut Pcg64Mcg::seed_from_u64(seed);
-                let draws = settings.draw(self.matrix.nrows(), random);
-                let tree = grower.grow(&draws, random);
-                let unseen: Vec<usize> = (0..draws.len()).filter(|&row| draws[row] == 0).collect();
-                let predictions = out_of_bag.test(&tree, &unseen);
-                if settings.importance {
-                    out_of_bag.permute(&tree, &unseen, &predictions, &owners, random);
-                }
-                tree
-            };
-            (seeds.iter().map(grow_tree).collect::<Vec<_>>(), out_of_bag)
+        let grow = |grower: &mut Grower<SquaredError>,
+                    out_of_bag: &mut OutOfBag,
+                    draws: &[u32],
+                    random: &mut Pcg64Mcg| {
+            let tree = grower.grow(draws, self.criterion.weights, random);
+            let unseen: Vec<usize> = (0..draws.len()).filter(|&row| draws[row] == 0).collect();
+            let predictions = out_of_bag.test(&tree, &unseen);
+            if settings.importance {
+                out_of_bag.permute(&tree, &unseen, &predictions, &owners, random);
+            }
+            tree
         };
-
-        let seeds: Vec<u64> = Pcg64Mcg::seed_from_u64(seed).random_iter().take(settings.trees).collect();
-        let parts: Vec<_> = seeds
-            .par_chunks(settings.trees.div_ceil(PARTS))
-            .with_max_len(2)
-            .map_init(|| Grower::new(&self.columns, &self.criterion, limits), grow_part)
-            .collect();
-        let (mut trees, mut out_of_bag) = (Vec::new(), blank());
-        for (more_trees, more_results) in parts {
-            trees.extend(more_trees);
-            out_of_bag.merge(more_results);
-        }
+        let Forest { trees, bootstrap, .. } = *settings;
+        let bagging = Bagging { trees, rows: self.matrix.nrows(), bootstrap, parts: PARTS, seed };
+        let grower = || Grower::new(&self.columns, self.criterion, settings.limits());
+        let (trees, parts) = bagging.run(grower, blank, grow);
+        let mut out_of_bag = blank();
+        parts.into_iter().for_each(|part| out_of_bag.merge(part));
         (trees, out_of_bag)
     }
 }
@@ -274,7 +237,7 @@ impl Model for ForestModel {
         let matrix = self.encoder.encode(input)?;
         if self.trees.is_empty()
             || self.trees.len() != self.settings.trees
-            || !self.trees.par_iter().all(|tree| tree.fits(matrix.ncols()))
+            || !self.trees.par_iter().all(|tree| tree.fits(matrix.ncols(), |_| true))
         {
             return Err(Error::Saved(
                 "the saved forest is damaged: its trees do not match its settings or columns; fit it again"

@@ -6,9 +6,11 @@ use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
 
 use super::bins::BinnedColumn;
-use super::criterion::Criterion;
+use super::criterion::{Criterion, weight};
 use super::search::{Cut, NodeRows, Search};
 use super::tree::{Node, Tree};
+use crate::Error;
+use crate::error::require;
 
 /// How widely a node searches, and when it becomes a leaf.
 #[derive(Clone, Copy)]
@@ -20,12 +22,24 @@ pub(super) struct Limits {
     pub max_depth: Option<usize>,
 }
 
+pub(super) fn is_share(share: f64) -> bool {
+    share > 0.0 && share <= 1.0
+}
+
+impl Limits {
+    pub(super) fn check(&self) -> Result<(), Error> {
+        require(is_share(self.feature_share), "feature_share", "must be over 0 and at most 1")?;
+        require(self.min_split >= 2, "min_split", "must be at least 2")?;
+        require(self.max_depth != Some(0), "max_depth", "must be at least 1, or `None` for no limit")
+    }
+}
+
 /// Grows one tree after another in the same memory. No tree depends on those before it.
 pub(super) struct Grower<'a, C: Criterion> {
     columns: &'a [BinnedColumn],
-    criterion: &'a C,
+    criterion: C,
     limits: Limits,
-    search: Search<'a, C>,
+    search: Search<C>,
     /// The columns, with those that the current node drew at the front.
     shuffled: Vec<&'a BinnedColumn>,
     /// The tree's rows. Each node's lie together, in rising order.
@@ -36,7 +50,7 @@ pub(super) struct Grower<'a, C: Criterion> {
 }
 
 impl<'a, C: Criterion> Grower<'a, C> {
-    pub(super) fn new(columns: &'a [BinnedColumn], criterion: &'a C, limits: Limits) -> Self {
+    pub(super) fn new(columns: &'a [BinnedColumn], criterion: C, limits: Limits) -> Self {
         let (shuffled, rows, samples, spare_rows) = Default::default();
         Self {
             columns,
@@ -51,7 +65,12 @@ impl<'a, C: Criterion> Grower<'a, C> {
     }
 
     /// Grows a tree in which row `i` counts `draws[i]` times. At least one row must count.
-    pub(super) fn grow(&mut self, draws: &[u32], random: &mut Pcg64Mcg) -> Tree<C::Leaf> {
+    pub(super) fn grow(
+        &mut self,
+        draws: &[u32],
+        weights: Option<&[f64]>,
+        random: &mut Pcg64Mcg,
+    ) -> Tree<C::Leaf> {
         self.shuffled.clear();
         self.shuffled.extend(self.columns);
         self.rows.clear();
@@ -62,7 +81,7 @@ impl<'a, C: Criterion> Grower<'a, C> {
         // Not recursion, since a lopsided tree is as deep as it has rows.
         let mut waiting = vec![(0..self.rows.len(), 0)];
         while let Some((span, depth)) = waiting.pop() {
-            let total = self.gather(span.clone(), draws);
+            let total = self.gather(span.clone(), draws, weights);
             let may_split = self.may_split(&self.rows[span.clone()], draws, depth);
             match may_split.then(|| self.choose(span.clone(), &total, random)).flatten() {
                 Some(cut) => {
@@ -77,11 +96,14 @@ impl<'a, C: Criterion> Grower<'a, C> {
     }
 
     /// Lays a node's samples side by side for the search, and returns their tally.
-    fn gather(&mut self, span: Range<usize>, draws: &[u32]) -> C::Tally {
-        let sample = |&row: &u32| self.criterion.sample(row as usize, draws[row as usize]);
+    fn gather(&mut self, span: Range<usize>, draws: &[u32], weights: Option<&[f64]>) -> C::Tally {
+        let sample = |&row: &u32| {
+            let row = row as usize;
+            self.criterion.sample(row, f64::from(draws[row]) * weight(weights, row))
+        };
         self.samples.clear();
         self.samples.extend(self.rows[span].iter().map(sample));
-        let mut total = self.criterion.empty();
+        let mut total = C::Tally::default();
         self.samples.iter().for_each(|&sample| C::add(&mut total, sample));
         total
     }
@@ -89,12 +111,13 @@ impl<'a, C: Criterion> Grower<'a, C> {
     fn may_split(&self, rows: &[u32], draws: &[u32], depth: usize) -> bool {
         self.limits.max_depth.is_none_or(|deepest| depth < deepest)
             && rows.iter().map(|&row| draws[row as usize] as usize).sum::<usize>() >= self.limits.min_split
-            && !self.criterion.is_pure(rows)
+            && self.criterion.may_split(rows)
     }
 
     /// The best cut in a random share of the columns. If none of them has a cut, more are drawn until one has.
     fn choose(&mut self, span: Range<usize>, total: &C::Tally, random: &mut Pcg64Mcg) -> Option<Cut<'a>> {
-        let node = NodeRows { rows: &self.rows[span], samples: &self.samples, total };
+        let node =
+            NodeRows { rows: &self.rows[span], samples: &self.samples, parent: self.criterion.parent(total) };
         let count = self.shuffled.len();
         // The nudge keeps 0.29 of 100 from being rounded down to 28.
         let share = (self.limits.feature_share * count as f64 + 1e-9) as usize;

@@ -13,7 +13,7 @@ pub(super) struct NodeRows<'a, C: Criterion> {
     pub rows: &'a [u32],
     /// One for each of `rows`.
     pub samples: &'a [C::Sample],
-    pub total: &'a C::Tally,
+    pub parent: C::Parent,
 }
 
 /// A cut between two bins, with none of the node's rows between them.
@@ -30,8 +30,8 @@ struct Best<'a> {
 }
 
 /// Room for searching. Its histograms are empty between searches.
-pub(super) struct Search<'a, C: Criterion> {
-    criterion: &'a C,
+pub(super) struct Search<C: Criterion> {
+    criterion: C,
     histograms: Vec<Histogram<C::Tally>>,
 }
 
@@ -41,9 +41,9 @@ struct Histogram<T> {
     occupied: [u64; MOST_BINS / 64],
 }
 
-impl<'a, C: Criterion> Search<'a, C> {
-    pub(super) fn new(criterion: &'a C) -> Self {
-        let histogram = |_| Histogram { tallies: from_fn(|_| criterion.empty()), occupied: [0; _] };
+impl<C: Criterion> Search<C> {
+    pub(super) fn new(criterion: C) -> Self {
+        let histogram = |_| Histogram { tallies: from_fn(|_| C::Tally::default()), occupied: [0; _] };
         Self { criterion, histograms: (0..BATCH).map(histogram).collect() }
     }
 
@@ -62,16 +62,24 @@ impl<'a, C: Criterion> Search<'a, C> {
         columns: [&'b BinnedColumn; N],
         node: &NodeRows<C>,
     ) {
-        let words = fill(&mut self.histograms[..N], columns, node);
+        let histograms = &mut self.histograms[..N];
+        // Which bins are occupied is noted row by row, or found bin by bin if that is less work.
+        let words = if columns.iter().map(|column| column.bins()).sum::<usize>() > N * node.rows.len() {
+            fill::<C, N, true>(histograms, columns, node)
+        } else {
+            fill::<C, N, false>(histograms, columns, node);
+            from_fn(|i| survey::<C>(&mut histograms[i], columns[i].bins()))
+        };
         for i in 0..N {
-            drain(self.criterion, &mut self.histograms[i], words[i], columns[i], node.total, best);
+            drain(&self.criterion, &mut self.histograms[i], words[i], columns[i], &node.parent, best);
         }
     }
 }
 
-/// Tallies the node's rows by bin. Returns, for each column, a bit for each word of `occupied` that is not zero.
+/// Tallies the node's rows by bin. With `MARK`, it also sets `occupied`, and returns, for each column, a bit for each
+/// word of it that is not zero.
 #[inline]
-fn fill<C: Criterion, const N: usize>(
+fn fill<C: Criterion, const N: usize, const MARK: bool>(
     histograms: &mut [Histogram<C::Tally>],
     columns: [&BinnedColumn; N],
     node: &NodeRows<C>,
@@ -87,11 +95,22 @@ fn fill<C: Criterion, const N: usize>(
             // The remainder changes nothing, but shows the compiler that the bin is in bounds.
             let bin = usize::from(bins[i][row as usize]) % MOST_BINS;
             C::add(&mut histograms[i].tallies[bin], sample);
-            histograms[i].occupied[bin / 64] |= 1 << (bin % 64);
-            words[i] |= 1 << (bin / 64);
+            if MARK {
+                histograms[i].occupied[bin / 64] |= 1 << (bin % 64);
+                words[i] |= 1 << (bin / 64);
+            }
         }
     }
     words
+}
+
+/// Marks the occupied bins among the first `bins`, and returns a bit for each word that it wrote.
+#[inline]
+fn survey<C: Criterion>(histogram: &mut Histogram<C::Tally>, bins: usize) -> u64 {
+    for (word, tallies) in histogram.occupied.iter_mut().zip(histogram.tallies[..bins].chunks(64)) {
+        *word = tallies.iter().rfold(0, |word, tally| word << 1 | u64::from(!C::is_empty(tally)));
+    }
+    u64::MAX >> (64 - bins.div_ceil(64))
 }
 
 /// Scores the cut before each occupied bin but the first, and empties the histogram on the way.
@@ -101,15 +120,15 @@ fn drain<'b, C: Criterion>(
     histogram: &mut Histogram<C::Tally>,
     words: u64,
     column: &'b BinnedColumn,
-    total: &C::Tally,
+    parent: &C::Parent,
     best: &mut Best<'b>,
 ) {
-    let (mut left, mut previous) = (criterion.empty(), None);
+    let (mut left, mut previous) = (C::Tally::default(), None);
     for word in set_bits(words) {
         for bit in set_bits(std::mem::take(&mut histogram.occupied[word])) {
             let above = 64 * word + bit;
             if let Some(below) = previous.replace(above) {
-                let gain = criterion.gain(&left, total);
+                let gain = criterion.gain(&left, parent, best.gain);
                 if gain > best.gain {
                     *best = Best { gain, cut: Some(Cut { column, below, above }) };
                 }

@@ -4,6 +4,9 @@ use std::hint::select_unpredictable;
 
 use serde::{Deserialize, Serialize};
 
+/// Rows are predicted this many at a time, so that they stay in the cache while the trees pass by.
+pub(super) const BLOCK: usize = 256;
+
 /// A binary tree with leaves of type `L`. Each node is followed by its left subtree, and then by its right.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "Saved<L>", try_from = "Saved<L>", bound(serialize = "L: Clone + Serialize"))]
@@ -70,12 +73,21 @@ impl<L> Tree<L> {
         }
     }
 
-    /// Whether it asks only for columns that a matrix of this width has.
-    pub(super) fn fits(&self, width: usize) -> bool {
-        !self
-            .nodes
-            .iter()
-            .any(|node| matches!(*node, Node::Split { column, .. } if usize::from(column) >= width))
+    /// Whether it asks only for columns that a matrix of this width has, and all its leaves are sound.
+    pub(super) fn fits(&self, width: usize, is_sound: impl Fn(&L) -> bool) -> bool {
+        self.nodes.iter().all(|node| match *node {
+            Node::Leaf(ref leaf) => is_sound(leaf),
+            Node::Split { column, .. } => usize::from(column) < width,
+        })
+    }
+
+    /// The same splits with other leaves.
+    pub(super) fn map<M>(self, change: impl Fn(L) -> M) -> Tree<M> {
+        let node = |node| match node {
+            Node::Leaf(leaf) => Node::Leaf(change(leaf)),
+            Node::Split { column, right, threshold } => Node::Split { column, right, threshold },
+        };
+        Tree { nodes: self.nodes.into_iter().map(node).collect() }
     }
 }
 

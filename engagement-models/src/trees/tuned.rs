@@ -3,7 +3,9 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::forest::{FEATURE_SHARES, Forest, ForestModel, MIN_SPLITS, Training, is_share};
+use super::bagging::check_count;
+use super::forest::{FEATURE_SHARES, Forest, ForestModel, MIN_SPLITS, Training};
+use super::grower::is_share;
 use crate::error::require;
 use crate::{Dataset, Error, Learner, Table};
 
@@ -78,12 +80,7 @@ impl ForestOob {
             "feature_shares",
             &format!("makes over {MOST_TRIALS} pairs with `min_splits`; try fewer"),
         )?;
-        let most = Forest::most_trees(rows);
-        require(
-            (FEWEST_TRIAL_TREES..=most).contains(trial_trees),
-            "trial_trees",
-            &format!("must be from {FEWEST_TRIAL_TREES} to {most} for {rows} rows"),
-        )
+        check_count("trial_trees", *trial_trees, FEWEST_TRIAL_TREES, rows)
     }
 
     fn candidates(&self) -> Vec<Forest> {
