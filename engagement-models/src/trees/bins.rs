@@ -6,23 +6,24 @@ use rayon::prelude::*;
 /// A column with no more distinct values than this has a bin for each, and so loses nothing.
 pub(super) const MOST_BINS: usize = 4096;
 
+/// Each bin's least and greatest value.
+type Bounds = Vec<(f64, f64)>;
+
 /// One column of a matrix, as bins in rising order.
 pub(super) struct BinnedColumn {
     /// Its place in the matrix.
     pub index: usize,
     /// Each row's bin.
     pub of_row: Vec<u16>,
-    /// Each bin's least and greatest value.
-    bounds: Vec<(f64, f64)>,
+    bounds: Bounds,
 }
 
 /// Bins the columns of `matrix`, and leaves out the constant ones, which no tree can use.
 pub(super) fn bin_columns(matrix: &Mat<f64>) -> Vec<BinnedColumn> {
     let bin_column = |index| {
         let values = matrix.col_as_slice(index);
-        let bounds = bounds(values);
-        let bin = |&value: &f64| bounds.partition_point(|&(_, greatest)| greatest < value) as u16;
-        (bounds.len() > 1).then_some(BinnedColumn { index, of_row: values.iter().map(bin).collect(), bounds })
+        let (bounds, of_row) = by_counting(values).unwrap_or_else(|| by_sorting(values));
+        (bounds.len() > 1).then_some(BinnedColumn { index, of_row, bounds })
     };
     (0..matrix.ncols()).into_par_iter().filter_map(bin_column).collect()
 }
@@ -40,7 +41,33 @@ impl BinnedColumn {
     }
 }
 
-fn bounds(values: &[f64]) -> Vec<(f64, f64)> {
+/// A shortcut for small counts and indicators, which can be their own places in a table.
+fn by_counting(values: &[f64]) -> Option<(Bounds, Vec<u16>)> {
+    let (mut occurs, mut highest) = ([false; MOST_BINS], 0);
+    let mut of_row = Vec::with_capacity(values.len());
+    for &value in values {
+        let count = value as u16;
+        *occurs.get_mut(usize::from(count)).filter(|_| f64::from(count) == value)? = true;
+        highest = highest.max(count);
+        of_row.push(count);
+    }
+    let (mut bounds, mut bins) = (Vec::new(), [0; MOST_BINS]);
+    for count in (0..=highest).filter(|&count| occurs[usize::from(count)]) {
+        bins[usize::from(count)] = bounds.len() as u16;
+        bounds.push((count.into(), count.into()));
+    }
+    of_row.iter_mut().for_each(|count| *count = bins[usize::from(*count)]);
+    Some((bounds, of_row))
+}
+
+fn by_sorting(values: &[f64]) -> (Bounds, Vec<u16>) {
+    let bounds = bounds(values);
+    let bin = |&value: &f64| bounds.partition_point(|&(_, greatest)| greatest < value) as u16;
+    let of_row = values.iter().map(bin).collect();
+    (bounds, of_row)
+}
+
+fn bounds(values: &[f64]) -> Bounds {
     let mut distinct = values.to_vec();
     distinct.sort_unstable_by(f64::total_cmp);
     distinct.dedup();
