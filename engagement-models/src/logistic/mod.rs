@@ -11,5 +11,4 @@ mod quadratic;
 mod settings;
 
 pub use model::LogisticModel;
-pub(crate) use objective::softmax;
 pub use settings::{Logistic, Penalty};

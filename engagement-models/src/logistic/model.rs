@@ -3,7 +3,8 @@
 use engagement_stats::Table;
 use serde::{Deserialize, Serialize};
 
-use super::{Logistic, softmax};
+use super::Logistic;
+use super::objective::softmax;
 use crate::prepare::Encoder;
 use crate::{Error, Model};
 

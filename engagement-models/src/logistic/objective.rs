@@ -5,7 +5,7 @@ use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
 /// Turns scores into probabilities, and returns the logarithm of the sum of their exponentials.
-pub(crate) fn softmax(scores: &mut [f64]) -> f64 {
+pub(super) fn softmax(scores: &mut [f64]) -> f64 {
     let top = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     scores.iter_mut().for_each(|score| *score = if *score == top { 1.0 } else { (*score - top).exp() });
     let total: f64 = scores.iter().sum();

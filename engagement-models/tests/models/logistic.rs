@@ -11,7 +11,7 @@ fn tight(penalty: Penalty, c: f64) -> Logistic {
     Logistic { penalty, c, tolerance: 1e-10, ..Logistic::default() }
 }
 
-fn counts(target: &str) -> Labelled {
+pub(crate) fn counts(target: &str) -> Labelled {
     let table = read_table(fixture("logistic.csv"));
     let labels = table.numeric(target).unwrap().iter().map(|&label| label as usize).collect();
     Dataset::new(table.retain(|name, _| name.starts_with('x')), labels).unwrap()
@@ -42,7 +42,7 @@ fn coefficients_match_scikit_learn() {
 }
 
 /// Separable classes, with duplicate, summed, constant and all-zero columns, and often more columns than rows.
-fn awkward(seed: u64, classes: usize) -> Labelled {
+pub(crate) fn awkward(seed: u64, classes: usize) -> Labelled {
     let random = &mut Pcg64Mcg::seed_from_u64(seed);
     let (rows, width) = (random.random_range(classes..60), random.random_range(2..30));
     let mut columns: Vec<Vec<f64>> = (0..width)
