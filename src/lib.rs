@@ -24,6 +24,7 @@ mod error;
 pub mod fit;
 pub mod metrics;
 mod output;
+pub mod risk;
 mod simulate;
 mod words;
 
