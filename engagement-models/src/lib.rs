@@ -1,5 +1,5 @@
-//! Regression models in pure Rust: GAMs by REML, ridge, lasso and elastic net paths, principal component regression,
-//! support vector regression and random forests, with pipelines and nested cross-validation.
+//! Models in pure Rust: GAMs by REML, ridge, lasso and elastic net paths, principal component and support vector
+//! regression, random forests and five classifiers, with pipelines, nested cross-validation and genetic tuning.
 //!
 //! A [`Learner`] is settings. Fitting it on a [`Dataset`] gives a [`Model`], which owns its preprocessing, finds its
 //! columns by name, and can be saved.
@@ -31,6 +31,10 @@
 //! [`Regression`] picks one by name. [`Pipeline`] adds imputation, a sparsity filter and a Box-Cox transformation.
 //! [`cross_validate`] runs any learner over [`Folds`], and [`Search`] tunes any, yours too: genetically, at random
 //! or over a grid. [`GridSearch`] is a learner that does the last for itself.
+//!
+//! The classifiers are [`DecisionTree`], [`ForestClassifier`], [`Logistic`], [`AdaBoost`] and [`Mlp`]. They learn from
+//! [`Labelled`] data and predict probabilities. [`Search`] tunes any learner genetically, at random or on a grid, and a
+//! [`Contest`] lets families compete.
 //!
 //! Every learner takes numeric columns, factors and row weights, and refuses missing values with their row and
 //! column. One seed gives the same model on any number of rayon's threads.

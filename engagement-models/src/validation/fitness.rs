@@ -50,10 +50,9 @@ impl Fitness for usize {
     const HIGHER_IS_BETTER: bool = true;
 
     fn folds(data: &Dataset<Table, Self>, count: usize, seed: u64) -> Result<Folds, Error> {
-        let (labels, plain) = (data.target(), data.folds(count, seed)?);
+        let labels = data.target();
         check_classes(labels, count)?;
-        let has_groups = plain != Folds::shuffled(labels.len(), count, seed)?;
-        let folds = if has_groups { plain } else { Folds::stratified(labels, count, seed)? };
+        let folds = if data.groups().is_some() { data.folds(count, seed)? } else { Folds::stratified(labels, count, seed)? };
         let present: BTreeSet<_> = folds.of_rows().iter().zip(labels).collect();
         if present.len() == folds.count() {
             return Err(Error::Data(
