@@ -19,10 +19,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let classes = table.numeric("y")?.iter().map(|&class| class as usize).collect();
     let data = Labelled::new(table.retain(|name, _| name != "y"), classes)?;
     for family in Classifier::defaults() {
-        let (search, began) = (Search { strategy: Strategy::Random { candidates }, folds: 10 }, Instant::now());
+        let (search, began) =
+            (Search { strategy: Strategy::Random { candidates }, folds: 10 }, Instant::now());
         let contest = Contest::run(std::slice::from_ref(&family), &search, &data, 1, Progress::NONE)?;
         let trials: Vec<_> = contest.trials.iter().map(|(_, trial)| trial).collect();
-        println!("{}", serde_json::json!({ "family": family.family(), "seconds": began.elapsed().as_secs_f64(), "trials": trials }));
+        println!(
+            "{}",
+            serde_json::json!({ "family": family.family(), "seconds": began.elapsed().as_secs_f64(), "trials": trials })
+        );
     }
     Ok(())
 }

@@ -26,8 +26,8 @@ pub mod metrics;
 mod output;
 pub mod risk;
 mod simulate;
-pub mod tune;
 mod training;
+pub mod tune;
 mod words;
 
 pub use cohort::Cohort;

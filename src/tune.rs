@@ -57,17 +57,28 @@ impl Tune<'_> {
     pub fn run(&self, progress: Progress<'_>) -> Result<Tuning, Error> {
         let training = Training::read(self.table, self.target)?;
         let labels: Vec<Option<String>> = match &training.target {
-            Column::Factor(factor) => factor.codes().iter().map(|code| code.map(|code| factor.levels()[code as usize].clone())).collect(),
-            Column::Numeric(values) => values.iter().map(|value| (!value.is_nan()).then(|| value.to_string())).collect(),
+            Column::Factor(factor) => factor
+                .codes()
+                .iter()
+                .map(|code| code.map(|code| factor.levels()[code as usize].clone()))
+                .collect(),
+            Column::Numeric(values) => {
+                values.iter().map(|value| (!value.is_nan()).then(|| value.to_string())).collect()
+            }
             _ => Vec::new(),
         };
         if let Some(row) = labels.iter().position(Option::is_none) {
-            return Err(training.locate(engagement_models::Error::Value { row, column: "target".into(), found: "missing".into() }));
+            return Err(training.locate(engagement_models::Error::Value {
+                row,
+                column: "target".into(),
+                found: "missing".into(),
+            }));
         }
         let mut classes: Vec<String> = labels.iter().flatten().cloned().collect();
         classes.sort();
         classes.dedup();
-        let target: Vec<usize> = labels.iter().flatten().map(|label| classes.partition_point(|class| class < label)).collect();
+        let target: Vec<usize> =
+            labels.iter().flatten().map(|label| classes.partition_point(|class| class < label)).collect();
 
         let run = || {
             let data = Labelled::new(training.input.clone(), target)?;
@@ -79,7 +90,8 @@ impl Tune<'_> {
             Ok((contest, predicted, test))
         };
         let (contest, predicted, test) = run().map_err(|error| training.locate(error))?;
-        let (scores, is_last): (Vec<f64>, Vec<bool>) = predicted.iter().zip(test.target()).map(|(row, &class)| (row[1], class == 1)).unzip();
+        let (scores, is_last): (Vec<f64>, Vec<bool>) =
+            predicted.iter().zip(test.target()).map(|(row, &class)| (row[1], class == 1)).unzip();
         Ok(Tuning {
             contest,
             ignored: training.ignored,
@@ -122,7 +134,9 @@ impl fmt::Display for Tuning {
         }
         let early = if *stopped_early { ", before the search was stopped" } else { "" };
         writeln!(f, "best of {}{early}: {winner} {}", count(trials.len(), "candidate"), settings(winning))?;
-        let interval = self.interval.map(|(low, high)| format!(" (95% interval {} to {})", number(low, 3), number(high, 3)));
+        let interval = self
+            .interval
+            .map(|(low, high)| format!(" (95% interval {} to {})", number(low, 3), number(high, 3)));
         let (auc, rows) = (number(self.auc.unwrap_or(f64::NAN), 3), count(self.held_out, "row"));
         writeln!(f, "AUC {auc}{} on {rows} that the search never saw", interval.unwrap_or_default())?;
         writeln!(f, "AUC {} in the search, which flatters its winner", number(winning.score, 3))

@@ -24,7 +24,8 @@ fn drawn(patterns: &[(&str, usize)]) -> Cohort {
             members.push(Member { student, ..Member::default() });
         }
     }
-    let settings = Settings { start: Some(start), weeks: Some(10), breaks: Some(vec![4]), ..Settings::default() };
+    let settings =
+        Settings { start: Some(start), weeks: Some(10), breaks: Some(vec![4]), ..Settings::default() };
     Course::new(log.build(), Some(Roster::enrolment_list(members).unwrap()), settings).unwrap().into()
 }
 
@@ -35,7 +36,9 @@ fn only_a_long_silence_that_begins_later_counts() {
     let backtest = |week| Backtest::run(&cohorts, Some(&[week]), None, 1, Progress::NONE);
     assert!(Trained::train(&cohorts, 2, None).unwrap().to_string().starts_with("trained on 44 students"));
     assert!(matches!(backtest(5), Err(Error::TooLittle(message)) if message.contains("earlier week")));
-    assert!(matches!(Trained::train(&cohorts, 2, Some(Label::Outcome)), Err(Error::TooLittle(message)) if message.contains("no outcomes")));
+    assert!(
+        matches!(Trained::train(&cohorts, 2, Some(Label::Outcome)), Err(Error::TooLittle(message)) if message.contains("no outcomes"))
+    );
 
     let more = [drawn(&[("xxxxxxxxxx", 20), ("xx.......x", 15), ("xx......xx", 13), ("x.........", 17)])];
     let found = Backtest::run(&more, Some(&[2]), None, 1, Progress::NONE).unwrap();
@@ -46,9 +49,15 @@ fn only_a_long_silence_that_begins_later_counts() {
 fn the_list_has_everyone_and_owns_up_to_ties() {
     let cohort = drawn(&[("xxx", 7), ("x..", 4), ("...", 1)]);
     let list = RiskList::new(&cohort, None, None, Some(3)).unwrap();
-    assert_eq!(list.students.iter().map(|student| student.rank).collect::<Vec<_>>(), [1, 2, 2, 2, 2, 6, 6, 6, 6, 6, 6, 6]);
+    assert_eq!(
+        list.students.iter().map(|student| student.rank).collect::<Vec<_>>(),
+        [1, 2, 2, 2, 2, 6, 6, 6, 6, 6, 6, 6]
+    );
     assert_eq!((list.week, list.short_list().len(), list.students[0].student.as_str()), (3, 5, "s2-0"));
-    assert!(list.findings[1].starts_with("4 students tie for the last 2 places") && list.findings[2].contains("not a probability"));
+    assert!(
+        list.findings[1].starts_with("4 students tie for the last 2 places")
+            && list.findings[2].contains("not a probability")
+    );
     assert!(matches!(RiskList::new(&cohort, Some(4), None, None), Err(Error::Week { .. })));
 }
 
@@ -60,8 +69,11 @@ fn a_saved_model_names_nobody_and_knows_its_week() {
     assert!(!std::fs::read_to_string(&path).unwrap().contains("Student"));
     let list = |model: &Trained, week| RiskList::new(&cohorts[1], Some(week), Some(model), None).unwrap();
     assert_eq!(list(&Trained::load(&path).unwrap(), 4).students, list(&trained, 4).students);
-    assert!(list(&trained, 4).warnings.is_empty() && list(&trained, 9).warnings[0].contains("week 4, not week 9"));
-    let enrolled = cohorts[1].course().at_week(9).students().iter().filter(|student| student.is_enrolled).count();
+    assert!(
+        list(&trained, 4).warnings.is_empty() && list(&trained, 9).warnings[0].contains("week 4, not week 9")
+    );
+    let enrolled =
+        cohorts[1].course().at_week(9).students().iter().filter(|student| student.is_enrolled).count();
     assert!(enrolled < 120 && list(&trained, 9).students.len() == enrolled);
 }
 
@@ -75,15 +87,24 @@ fn a_backtest_learns_from_earlier_cohorts_only() {
     assert!(all.rounds.iter().all(|round| round.methods[0].auc.unwrap() > 0.6));
     // The four study styles share out the flags of both cohorts' top tenths.
     let flagged: f64 = all.audits.iter().map(|audit| audit.flag_rate[0] * audit.students as f64).sum();
-    assert!((flagged - all.rounds.iter().map(|round| round.students.div_ceil(10)).sum::<usize>() as f64).abs() < 1e-9);
+    assert!(
+        (flagged - all.rounds.iter().map(|round| round.students.div_ceil(10)).sum::<usize>() as f64).abs()
+            < 1e-9
+    );
 }
 
 #[test]
 fn the_papers_system_compares_eight_methods_at_equal_cost() {
-    let options = PaperOptions { weeks: Some(vec![1, 2]), population: 4, generations: 2, ..PaperOptions::default() };
-    let (study, folder) = (PaperStudy::run(&simulated(70, 1), &options, Progress::NONE).unwrap(), tempfile::tempdir().unwrap());
+    let options =
+        PaperOptions { weeks: Some(vec![1, 2]), population: 4, generations: 2, ..PaperOptions::default() };
+    let (study, folder) =
+        (PaperStudy::run(&simulated(70, 1), &options, Progress::NONE).unwrap(), tempfile::tempdir().unwrap());
     study.write(folder.path()).unwrap();
-    let rows: Vec<_> = csv::Reader::from_path(folder.path().join("backtest.csv")).unwrap().into_records().map(Result::unwrap).collect();
+    let rows: Vec<_> = csv::Reader::from_path(folder.path().join("backtest.csv"))
+        .unwrap()
+        .into_records()
+        .map(Result::unwrap)
+        .collect();
     assert_eq!((rows.len(), &rows[0][2], &rows[2][2], &rows[0][5]), (16, "genetic", "random", &rows[2][5]));
     assert!(study.page().charts().all(|chart| !chart.to_svg().contains("No data")));
 }

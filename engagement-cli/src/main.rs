@@ -80,7 +80,8 @@ fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> 
         Command::Risk(command) => risk(command, seed, terminal, progress)?,
         Command::Tune { table, target, family, budget: Budget { population, generations }, out } => {
             let families = if family.is_empty() { Classifier::defaults().into() } else { family };
-            let search = Search { strategy: Strategy::Genetic { population, generations }, ..Search::default() };
+            let search =
+                Search { strategy: Strategy::Genetic { population, generations }, ..Search::default() };
             terminal.cancel_on_interrupt()?;
             let tuning = Tune { table: &table, target: &target, families, search, seed }.run(progress)?;
             terminal.say(&tuning.to_string());
@@ -124,7 +125,12 @@ fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> 
     Ok(())
 }
 
-fn risk(command: Risk, seed: u64, terminal: &Terminal, progress: Progress<'_>) -> Result<Vec<PathBuf>, Box<dyn Error>> {
+fn risk(
+    command: Risk,
+    seed: u64,
+    terminal: &Terminal,
+    progress: Progress<'_>,
+) -> Result<Vec<PathBuf>, Box<dyn Error>> {
     let (Risk::Train { study, .. } | Risk::Score { study, .. } | Risk::Backtest { study, .. }) = &command;
     let (cohorts, week, out) = (load(study, progress)?, study.week, study.out.path.clone());
     for cohort in cohorts.chunks(1) {
@@ -136,16 +142,33 @@ fn risk(command: Risk, seed: u64, terminal: &Terminal, progress: Progress<'_>) -
             (vec![trained.to_string()], trained.save(&model)?)
         }
         Risk::Score { model, top, .. } => {
-            let list = RiskList::new(&cohorts[0], week, model.as_deref().map(Trained::load).transpose()?.as_ref(), top)?;
+            let list = RiskList::new(
+                &cohorts[0],
+                week,
+                model.as_deref().map(Trained::load).transpose()?.as_ref(),
+                top,
+            )?;
             let warnings = list.warnings.iter().map(|warning| format!("warning   {warning}"));
             (list.findings.iter().cloned().chain(warnings).collect(), list.write(out)?)
         }
         Risk::Backtest { at, label, paper: false, .. } => {
-            let backtest = Backtest::run(&cohorts, at.or(week.map(|week| vec![week])).as_deref(), label.label, seed, progress)?;
+            let backtest = Backtest::run(
+                &cohorts,
+                at.or(week.map(|week| vec![week])).as_deref(),
+                label.label,
+                seed,
+                progress,
+            )?;
             (backtest.findings.clone(), backtest.write(out)?)
         }
         Risk::Backtest { at, label, budget: Budget { population, generations }, .. } => {
-            let options = PaperOptions { weeks: at.or(week.map(|week| vec![week])), label: label.label, population, generations, seed };
+            let options = PaperOptions {
+                weeks: at.or(week.map(|week| vec![week])),
+                label: label.label,
+                population,
+                generations,
+                seed,
+            };
             let study = PaperStudy::run(&cohorts, &options, progress)?;
             (study.findings.clone(), study.write(out)?)
         }

@@ -150,9 +150,13 @@ fn a_model_of_one_year_lists_the_next() {
 
 #[test]
 fn tuning_measures_its_winner_on_rows_that_it_never_saw() {
-    let rows = |yes: usize| (0..100).map(|x| format!("{x},{}\n", if x < yes { "yes" } else { "no" })).collect::<String>();
-    let folder = Folder::with(&[("t.csv", &format!("x,y\n{}", rows(40))), ("few.csv", &format!("x,y\n{}", rows(5)))]);
-    let printed = folder.run("tune t.csv --target y --family logistic,tree --population 4 --generations 2", 0);
+    let rows = |yes: usize| {
+        (0..100).map(|x| format!("{x},{}\n", if x < yes { "yes" } else { "no" })).collect::<String>()
+    };
+    let folder =
+        Folder::with(&[("t.csv", &format!("x,y\n{}", rows(40))), ("few.csv", &format!("x,y\n{}", rows(5)))]);
+    let printed =
+        folder.run("tune t.csv --target y --family logistic,tree --population 4 --generations 2", 0);
     assert!(printed.contains("on 20 rows that the search never saw"), "{printed}");
     assert!(folder.read("results/candidates.csv").starts_with("generation,family,auc,settings\n1,logistic,"));
     assert!(folder.run("tune few.csv --target y", 1).contains("fold"));

@@ -8,8 +8,8 @@ use engagement_stats::{Progress, Step, Table};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AdaBoost, AdaBoostModel, DecisionTree, Error, ForestClassifier, ForestClassifierModel, Labelled, Learner, Logistic, LogisticModel, Mlp,
-    MlpModel, Model, Outcome, Search, TreeModel, Trial,
+    AdaBoost, AdaBoostModel, DecisionTree, Error, ForestClassifier, ForestClassifierModel, Labelled, Learner,
+    Logistic, LogisticModel, Mlp, MlpModel, Model, Outcome, Search, TreeModel, Trial,
 };
 
 /// Declares the two enums, whose every method does the same for each family.
@@ -100,7 +100,10 @@ impl FromStr for Classifier {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let problem = || format!("cannot be `{name}`; use one of {}", Self::NAMES.join(", "));
-        Self::defaults().into_iter().find(|found| found.family() == name).ok_or_else(|| Error::Setting { name: "family", problem: problem() })
+        Self::defaults()
+            .into_iter()
+            .find(|found| found.family() == name)
+            .ok_or_else(|| Error::Setting { name: "family", problem: problem() })
     }
 }
 
@@ -130,18 +133,28 @@ impl Contest {
     /// # Errors
     ///
     /// Those of [`Search::run`], or if there are no families.
-    pub fn run(families: &[Classifier], search: &Search, data: &Labelled, seed: u64, progress: Progress<'_>) -> Result<Self, Error> {
+    pub fn run(
+        families: &[Classifier],
+        search: &Search,
+        data: &Labelled,
+        seed: u64,
+        progress: Progress<'_>,
+    ) -> Result<Self, Error> {
         let (mut best, mut all, mut stopped_early) = (None::<(Classifier, Trial)>, Vec::new(), false);
         for (index, family) in (0..).zip(families) {
             let overall = |Step { task, done, total }: Step| {
-                progress.report(task, index * total + done, families.len() as u64 * total).map_or(ControlFlow::Break(()), ControlFlow::Continue)
+                progress
+                    .report(task, index * total + done, families.len() as u64 * total)
+                    .map_or(ControlFlow::Break(()), ControlFlow::Continue)
             };
-            let (learner, trials, stopped) = match family.search(search, data, seed, Progress::new(&overall)) {
+            let (learner, trials, stopped) = match family.search(search, data, seed, Progress::new(&overall))
+            {
                 Err(Error::Cancelled(_)) if best.is_some() => (family.clone(), Vec::new(), true),
                 found => found?,
             };
             let top = trials.iter().rev().max_by(|a, b| a.score.total_cmp(&b.score));
-            if let Some(top) = top.filter(|top| best.as_ref().is_none_or(|(_, best)| top.score > best.score)) {
+            if let Some(top) = top.filter(|top| best.as_ref().is_none_or(|(_, best)| top.score > best.score))
+            {
                 best = Some((learner, top.clone()));
             }
             all.extend(trials.into_iter().map(|trial| (family.family(), trial)));
@@ -150,7 +163,8 @@ impl Contest {
                 break;
             }
         }
-        let (winner, winning) = best.ok_or_else(|| Error::Setting { name: "families", problem: "must have at least one".into() })?;
+        let (winner, winning) = best
+            .ok_or_else(|| Error::Setting { name: "families", problem: "must have at least one".into() })?;
         Ok(Self { winner, winning, trials: all, stopped_early })
     }
 }

@@ -143,9 +143,11 @@ impl<X, Y> Dataset<X, Y> {
     }
 
     /// Each row's group, if the rows have any.
- pub fn groups(&self) -> Option<&[usize]> { self.groups.as_deref() }
+    pub fn groups(&self) -> Option<&[usize]> {
+        self.groups.as_deref()
+    }
 
- pub(crate) fn given_weights(&self) -> Option<Vec<f64>> {
+    pub(crate) fn given_weights(&self) -> Option<Vec<f64>> {
         Some(self.weights()?.iter().map(|weight| weight * self.weight_unit).collect())
     }
 }

@@ -108,7 +108,7 @@ impl Sections<'_> {
     fn all(&self) -> Vec<Section> {
         let mut sections = vec![Section::new("Findings").findings(self.cohort.findings.clone())];
         sections.extend((self.cohort.clicks() > 0 && self.cohort.ranking.len() > 1).then(|| self.ranking()));
- sections.extend((!self.cohort.students.is_empty()).then(|| self.students()));
+        sections.extend((!self.cohort.students.is_empty()).then(|| self.students()));
         if self.cohort.clicks() > 0 {
             sections.extend([self.weeks(), self.chapters(), self.rhythm(), self.grades()]);
         }
@@ -117,17 +117,17 @@ impl Sections<'_> {
     }
 
     fn ranking(&self) -> Section {
- let ranking = &self.cohort.ranking;
- Section::new("Who may need help")
+        let ranking = &self.cohort.ranking;
+        Section::new("Who may need help")
  .text(
                 "The enrolled students who have fallen furthest behind their classmates lately. This is a ranking, not a probability: \
                  somebody comes first in any class.",
             )
  .table(crate::risk::list_table(&ranking[..ranking.len().div_ceil(10).min(20)], false))
  .note("For the whole class, or for probabilities learnt from past cohorts, run “engagement risk score”.")
- }
+    }
 
- fn students(&self) -> Section {
+    fn students(&self) -> Section {
         let cohort = self.cohort;
         let has_grades = cohort.students.iter().any(|student| student.grade.is_some());
         let mut columns = vec![

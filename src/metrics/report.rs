@@ -43,8 +43,8 @@ pub struct CohortReport {
     /// The students, from the least engaged to the most.
     pub students: Vec<StudentReport>,
     /// The students who are still enrolled, by the untrained ranking of risk, highest first.
- pub ranking: Vec<Listed>,
- /// Each week from week 1, or from week 0 if there were clicks before the start.
+    pub ranking: Vec<Listed>,
+    /// Each week from week 1, or from week 0 if there were clicks before the start.
     pub weeks: Vec<Week>,
     /// The session threshold, unless the log has dates only.
     pub session_gap_minutes: Option<f64>,
@@ -251,7 +251,7 @@ impl Scored<'_> {
         });
 
         let latest = view.at_week(view.weeks());
- let session_gap_minutes = self.metrics.sessionizer.minutes();
+        let session_gap_minutes = self.metrics.sessionizer.minutes();
         CohortReport {
             name: self.cohort.name().to_owned(),
             is_made_up: self.cohort.is_made_up(),
@@ -262,7 +262,7 @@ impl Scored<'_> {
             sees_silent_students: view.sees_silent_students(),
             chapters: self.metrics.chapters.numbers().to_vec(),
             highest_idf: self.metrics.scale.highest(),
- ranking: Listed::all(&latest, rank(&latest)),
+            ranking: Listed::all(&latest, rank(&latest)),
             students,
             weeks,
             session_gap_minutes,

@@ -36,7 +36,8 @@ pub(super) type Snapshot<'a> = (View<'a>, Vec<Option<bool>>);
 impl Label {
     /// The outcome if any cohort has one, or else silence.
     pub(super) fn suiting(cohorts: &[Cohort]) -> Self {
-        let mut members = cohorts.iter().filter_map(|cohort| cohort.course().roster()).flat_map(|roster| roster.members());
+        let mut members =
+            cohorts.iter().filter_map(|cohort| cohort.course().roster()).flat_map(|roster| roster.members());
         if members.any(|member| member.at_risk.is_some()) { Self::Outcome } else { Self::Silence }
     }
 
@@ -56,15 +57,21 @@ impl Label {
             Self::Outcome => student.at_risk,
             Self::Silence => {
                 let active = active_weeks(&whole, student);
-                let is_present = so_far.last().is_some_and(|&last| active.range(last..=week).next().is_some());
+                let is_present =
+                    so_far.last().is_some_and(|&last| active.range(last..=week).next().is_some());
                 (is_present && later.len() >= SILENT_WEEKS).then(|| first_silence(later, &active).is_some())
             }
         };
-        let of = |(student, place): (&Student, Option<usize>)| label(&whole.students()[place.filter(|_| student.is_enrolled)?]);
+        let of = |(student, place): (&Student, Option<usize>)| {
+            label(&whole.students()[place.filter(|_| student.is_enrolled)?])
+        };
         let labels: Vec<Option<bool>> = seen.students().iter().zip(seen.places_in(&whole)).map(of).collect();
         if labels.iter().all(Option::is_none) {
             let problem = match self {
-                Self::Outcome => "has no outcomes; give it a roster with `at_risk`, or with grades and a `pass_mark`".into(),
+                Self::Outcome => {
+                    "has no outcomes; give it a roster with `at_risk`, or with grades and a `pass_mark`"
+                        .into()
+                }
                 Self::Silence => format!(
                     "has no outcomes to learn from, and its log cannot show who went silent for six weeks after week {week}; \
                      give it a roster with `at_risk`, or choose an earlier week"
@@ -88,5 +95,8 @@ pub(super) fn active_weeks(view: &View<'_>, student: &Student<'_>) -> BTreeSet<u
 
 /// The week that begins the first long silence among the `teaching` weeks. A click in a break ends one too.
 pub(super) fn first_silence(teaching: &[u32], active: &BTreeSet<u32>) -> Option<u32> {
-    teaching.windows(SILENT_WEEKS).find(|weeks| active.range(weeks[0]..=weeks[SILENT_WEEKS - 1]).next().is_none()).map(|weeks| weeks[0])
+    teaching
+        .windows(SILENT_WEEKS)
+        .find(|weeks| active.range(weeks[0]..=weeks[SILENT_WEEKS - 1]).next().is_none())
+        .map(|weeks| weeks[0])
 }

@@ -31,7 +31,8 @@ impl Listed {
         assessments.sort_by(|a, b| b.risk.total_cmp(&a.risk));
         let mut listed = Vec::<Self>::new();
         for Assessment { student, risk, reasons, .. } in assessments {
-            let rank = listed.last().filter(|last| last.risk == risk).map_or(listed.len() + 1, |last| last.rank);
+            let rank =
+                listed.last().filter(|last| last.risk == risk).map_or(listed.len() + 1, |last| last.rank);
             listed.push(Self { student: view.students()[student].name.clone(), risk, rank, reasons });
         }
         listed
@@ -73,17 +74,27 @@ impl RiskList {
     /// # Errors
     ///
     /// If the log does not reach the week, or the model is damaged.
-    pub fn new(cohort: &Cohort, week: Option<u32>, model: Option<&Trained>, top: Option<usize>) -> Result<Self, Error> {
+    pub fn new(
+        cohort: &Cohort,
+        week: Option<u32>,
+        model: Option<&Trained>,
+        top: Option<usize>,
+    ) -> Result<Self, Error> {
         let week = week.unwrap_or_else(|| cohort.course().view().weeks().max(1));
         let view = cohort.view(Some(week))?;
-        let students = Listed::all(&view, model.map_or_else(|| Ok(rank(&view)), |trained| trained.model().assess(&view))?);
+        let students = Listed::all(
+            &view,
+            model.map_or_else(|| Ok(rank(&view)), |trained| trained.model().assess(&view))?,
+        );
         let mut warnings = model.map(|trained| trained.warnings(&view, week)).unwrap_or_default();
         if !view.sees_silent_students() {
             warnings.push("Students who never clicked are missing, because the log does not say who is enrolled. A roster would add them.".into());
         }
         if view.days() < 7 * week {
             let last = words::date(view.calendar().date(view.days() as i32 - 1));
-            warnings.push(format!("The last event by the end of week {week} is on {last}, so the week may not be complete."));
+            warnings.push(format!(
+                "The last event by the end of week {week} is on {last}, so the week may not be complete."
+            ));
         }
         let mut list = Self {
             course: cohort.name().to_owned(),
@@ -94,7 +105,11 @@ impl RiskList {
             findings: Vec::new(),
             warnings,
             students,
-            inputs: cohort.files().map(Path::to_owned).chain(model.iter().flat_map(|trained| trained.inputs.clone())).collect(),
+            inputs: cohort
+                .files()
+                .map(Path::to_owned)
+                .chain(model.iter().flat_map(|trained| trained.inputs.clone()))
+                .collect(),
         };
         list.findings = list.findings();
         Ok(list)
@@ -107,7 +122,11 @@ impl RiskList {
 
     fn findings(&self) -> Vec<String> {
         let (short, enrolled) = (self.short_list(), count_verb(self.students.len(), "student", "is", "are"));
-        let mut all = vec![format!("At the end of week {}, {enrolled} enrolled, and the short list has {}.", self.week, short.len())];
+        let mut all = vec![format!(
+            "At the end of week {}, {enrolled} enrolled, and the short list has {}.",
+            self.week,
+            short.len()
+        )];
         if let Some(last) = short.last().filter(|_| short.len() > self.top) {
             let (tied, places) = (short.len() + 1 - last.rank, count(self.top + 1 - last.rank, "place"));
             all.push(format!("{tied} students tie for the last {places} of the {} asked for. Nothing in the log tells them apart, so all are listed.", self.top));
@@ -125,7 +144,8 @@ impl RiskList {
 
     /// The page.
     pub fn page(&self) -> Page {
-        let page = output::page(self.course.clone(), self.is_made_up).subtitle(format!("Who may need help, at the end of week {}", self.week));
+        let page = output::page(self.course.clone(), self.is_made_up)
+            .subtitle(format!("Who may need help, at the end of week {}", self.week));
         let is_probability = self.label.is_some();
         self.warnings
             .iter()
@@ -142,7 +162,10 @@ impl RiskList {
         let reasons: Vec<String> = self.students.iter().map(Listed::reasons).collect();
         let label = self.label.map_or("ranking".into(), |label| label.to_string());
         let table = Table::new()
-            .with("student", self.students.iter().map(|found| Some(found.student.as_str())).collect::<Factor>())?
+            .with(
+                "student",
+                self.students.iter().map(|found| Some(found.student.as_str())).collect::<Factor>(),
+            )?
             .with("risk", numbers(&|found| found.risk))?
             .with("rank", numbers(&|found| found.rank as f64))?
             .with("reasons", reasons.iter().map(|text| Some(text.as_str())).collect::<Factor>())?
@@ -158,10 +181,16 @@ impl RiskList {
 /// Students with their reasons. A score that is no probability is not shown, lest it be read as one.
 pub(crate) fn table(students: &[Listed], is_probability: bool) -> DataTable {
     let risk = is_probability.then(|| Heading::new("Risk, %"));
-    let columns = [Some(Heading::new("Rank")), Some(Heading::new("Student")), risk, Some(Heading::new("Why"))];
+    let columns =
+        [Some(Heading::new("Rank")), Some(Heading::new("Student")), risk, Some(Heading::new("Why"))];
     students.iter().fold(DataTable::new(columns.into_iter().flatten().collect()), |table, student| {
         let risk = is_probability.then(|| Cell::bar(100.0 * student.risk, 100.0, 0));
-        let cells = [Some(Cell::number(student.rank as f64, 0)), Some(Cell::text(&student.student)), risk, Some(Cell::text(student.reasons()))];
+        let cells = [
+            Some(Cell::number(student.rank as f64, 0)),
+            Some(Cell::text(&student.student)),
+            risk,
+            Some(Cell::text(student.reasons())),
+        ];
         table.row(cells.into_iter().flatten().collect())
     })
 }

@@ -25,8 +25,8 @@ mod trained;
 
 pub use backtest::{Audit, Backtest, Method, MethodResult, Round};
 pub use label::Label;
-pub use list::{Listed, RiskList};
 pub(crate) use list::table as list_table;
+pub use list::{Listed, RiskList};
 pub use model::*;
 pub use paper::{PaperOptions, PaperStudy};
 pub use trained::Trained;

@@ -30,7 +30,8 @@ impl Trained {
     /// If a log does not reach the week, a cohort has no labels, or too few students are of either kind.
     pub fn train(cohorts: &[Cohort], week: u32, label: Option<Label>) -> Result<Self, Error> {
         let label = label.unwrap_or_else(|| Label::suiting(cohorts));
-        let examples = cohorts.iter().map(|cohort| label.snapshot(cohort, week)).collect::<Result<Vec<_>, _>>()?;
+        let examples =
+            cohorts.iter().map(|cohort| label.snapshot(cohort, week)).collect::<Result<Vec<_>, _>>()?;
         let students = examples.iter().flat_map(|(_, labels)| labels).flatten().count();
         let inputs = cohorts.iter().flat_map(Cohort::files).map(Path::to_owned).collect();
         Ok(Self { week, label, students, model: RiskModel::train(&examples)?, inputs })
@@ -59,7 +60,9 @@ impl Trained {
     /// Why its probabilities may be off for this cohort and week.
     pub(super) fn warnings(&self, view: &View<'_>, week: u32) -> Vec<String> {
         let trained = self.week;
-        let other_week = format!("The model was trained for week {trained}, not week {week}, so its probabilities may be off. Train one for week {week}.");
+        let other_week = format!(
+            "The model was trained for week {trained}, not week {week}, so its probabilities may be off. Train one for week {week}."
+        );
         (trained != week).then_some(other_week).into_iter().chain(self.model.differences(view)).collect()
     }
 }
@@ -67,7 +70,13 @@ impl Trained {
 impl std::fmt::Display for Trained {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let students = crate::words::count(self.students, "student");
-        write!(f, "trained on {students} at week {}, for the risk of {} (label: {})", self.week, self.label.words(), self.label)
+        write!(
+            f,
+            "trained on {students} at week {}, for the risk of {} (label: {})",
+            self.week,
+            self.label.words(),
+            self.label
+        )
     }
 }
 

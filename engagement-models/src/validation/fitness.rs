@@ -52,7 +52,11 @@ impl Fitness for usize {
     fn folds(data: &Dataset<Table, Self>, count: usize, seed: u64) -> Result<Folds, Error> {
         let labels = data.target();
         check_classes(labels, count)?;
-        let folds = if data.groups().is_some() { data.folds(count, seed)? } else { Folds::stratified(labels, count, seed)? };
+        let folds = if data.groups().is_some() {
+            data.folds(count, seed)?
+        } else {
+            Folds::stratified(labels, count, seed)?
+        };
         let present: BTreeSet<_> = folds.of_rows().iter().zip(labels).collect();
         if present.len() == folds.count() {
             return Err(Error::Data(

@@ -115,7 +115,9 @@ impl Learner for Halves<Classifier> {
 
     fn fit(&self, data: &Dataset, seed: u64) -> Result<Self::Model, Error> {
         // Classes are never missing or all alike, so the regressors' mean stands in for those cases.
-        let mean = ElasticNet::lasso(1e9).fit(&Dataset::new(Table::with_rows(data.target().len()), data.target().to_vec())?, 0)?.intercept();
+        let mean = ElasticNet::lasso(1e9)
+            .fit(&Dataset::new(Table::with_rows(data.target().len()), data.target().to_vec())?, 0)?
+            .intercept();
         let classes: Vec<usize> = data.target().iter().map(|&y| usize::from(y > mean + 1e-9)).collect();
         if !classes.contains(&1) {
             return Ok(Halves(None, [mean; 2]));

@@ -9,6 +9,9 @@ use super::Scored;
 /// Rates of a smaller group would be noise, and could point to its members.
 const FEWEST: usize = 10;
 
+/// Whether a student was at risk, and their share of a place in each method's top tenth.
+type Member = (bool, [f64; 3]);
+
 /// One group of students in one week, over all the scored cohorts.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -32,30 +35,45 @@ fn flags(scores: &[f64], k: usize) -> Vec<f64> {
     let mut sorted = scores.to_vec();
     sorted.sort_by(|a, b| b.total_cmp(a));
     let flag = |score: &f64| {
-        let (above, through) = (sorted.partition_point(|other| other > score), sorted.partition_point(|other| other >= score));
+        let (above, through) =
+            (sorted.partition_point(|other| other > score), sorted.partition_point(|other| other >= score));
         (k.saturating_sub(above) as f64 / (through - above) as f64).min(1.0)
     };
     scores.iter().map(flag).collect()
 }
 
 pub(super) fn of(cohorts: &[Scored<'_>], week: u32) -> Vec<Audit> {
-    let mut groups = BTreeMap::<(&String, &String), Vec<(bool, [f64; 3])>>::new();
+    let mut groups = BTreeMap::<(&String, &String), Vec<Member>>::new();
     for cohort in cohorts {
         let flags = cohort.scores.each_ref().map(|scores| flags(scores, cohort.top_tenth()));
         for (i, student) in cohort.students.iter().enumerate() {
             for group in student.attributes.into_iter().flatten().filter(|(_, value)| !value.is_empty()) {
-                groups.entry(group).or_default().push((cohort.labels[i], flags.each_ref().map(|flags| flags[i])));
+                groups
+                    .entry(group)
+                    .or_default()
+                    .push((cohort.labels[i], flags.each_ref().map(|flags| flags[i])));
             }
         }
     }
-    let flagged = |members: &[(bool, [f64; 3])]| {
-        (members.len() >= FEWEST).then(|| [0, 1, 2].map(|method| members.iter().map(|(_, flags)| flags[method]).sum::<f64>() / members.len() as f64))
+    let flagged = |members: &[Member]| {
+        (members.len() >= FEWEST).then(|| {
+            [0, 1, 2].map(|method| {
+                members.iter().map(|(_, flags)| flags[method]).sum::<f64>() / members.len() as f64
+            })
+        })
     };
-    let audit = |((attribute, group), mut members): ((&String, &String), Vec<(bool, [f64; 3])>)| {
+    let audit = |((attribute, group), mut members): ((&String, &String), Vec<Member>)| {
         let (students, flag_rate) = (members.len(), flagged(&members)?);
         members.retain(|&(at_risk, _)| at_risk);
         let miss_rate = flagged(&members).map(|rates| rates.map(|rate| 1.0 - rate));
-        Some(Audit { week, attribute: attribute.clone(), group: group.clone(), students, flag_rate, miss_rate })
+        Some(Audit {
+            week,
+            attribute: attribute.clone(),
+            group: group.clone(),
+            students,
+            flag_rate,
+            miss_rate,
+        })
     };
     groups.into_iter().filter_map(audit).collect()
 }

@@ -111,7 +111,13 @@ impl Backtest {
     ///
     /// Those of [`Trained::train`](super::Trained::train), if cross-validation has fewer students of a kind than
     /// folds, or if `progress` cancels.
-    pub fn run(cohorts: &[Cohort], weeks: Option<&[u32]>, label: Option<Label>, seed: u64, progress: Progress<'_>) -> Result<Self, Error> {
+    pub fn run(
+        cohorts: &[Cohort],
+        weeks: Option<&[u32]>,
+        label: Option<Label>,
+        seed: u64,
+        progress: Progress<'_>,
+    ) -> Result<Self, Error> {
         let label = label.unwrap_or_else(|| Label::suiting(cohorts));
         let (sorted, start) = (oldest_first(cohorts)?, |cohort: &Cohort| cohort.course().calendar().start());
         let is_cross_validated = start(sorted[0]) == start(sorted[sorted.len() - 1]);
@@ -119,10 +125,12 @@ impl Backtest {
         let wanted = weeks.unwrap_or(&USUAL_WEEKS);
         for (done, &week) in (0..).zip(wanted) {
             progress.report("Backtesting", done, wanted.len() as u64)?;
-            let snapshots = match sorted.iter().map(|cohort| label.snapshot(cohort, week)).collect::<Result<Vec<_>, _>>() {
-                Err(_) if weeks.is_none() && done > 0 => break,
-                snapshots => snapshots?,
-            };
+            let snapshots =
+                match sorted.iter().map(|cohort| label.snapshot(cohort, week)).collect::<Result<Vec<_>, _>>()
+                {
+                    Err(_) if weeks.is_none() && done > 0 => break,
+                    snapshots => snapshots?,
+                };
             let mut scored = Vec::new();
             for (cohort, snapshot) in sorted.iter().zip(&snapshots) {
                 let risks = match &snapshots[..sorted.partition_point(|other| start(other) < start(cohort))] {
@@ -152,8 +160,14 @@ impl Backtest {
 
     /// Writes `backtest.csv`, `result.json` and `index.html` into `folder`.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
-        let rows: Vec<(&Round, &MethodResult)> = self.rounds.iter().flat_map(|round| round.methods.iter().map(move |found| (round, found))).collect();
-        let numbers = |value: fn(&Round, &MethodResult) -> Option<f64>| rows.iter().map(|(round, found)| value(round, found).unwrap_or(f64::NAN)).collect::<Vec<_>>();
+        let rows: Vec<(&Round, &MethodResult)> = self
+            .rounds
+            .iter()
+            .flat_map(|round| round.methods.iter().map(move |found| (round, found)))
+            .collect();
+        let numbers = |value: fn(&Round, &MethodResult) -> Option<f64>| {
+            rows.iter().map(|(round, found)| value(round, found).unwrap_or(f64::NAN)).collect::<Vec<_>>()
+        };
         let label = self.label.to_string();
         let table = Table::new()
             .with("course", rows.iter().map(|(round, _)| Some(round.course.as_str())).collect::<Factor>())?
@@ -178,7 +192,11 @@ impl Backtest {
 pub(super) fn oldest_first(cohorts: &[Cohort]) -> Result<Vec<&Cohort>, Error> {
     let mut sorted: Vec<&Cohort> = cohorts.iter().collect();
     sorted.sort_by_key(|cohort| cohort.course().calendar().start());
-    if sorted.is_empty() { Err(Error::TooLittle("a backtest needs a cohort; give one or more".into())) } else { Ok(sorted) }
+    if sorted.is_empty() {
+        Err(Error::TooLittle("a backtest needs a cohort; give one or more".into()))
+    } else {
+        Ok(sorted)
+    }
 }
 
 /// A risk for each of the view's students.
@@ -194,12 +212,15 @@ fn cross_validated((view, labels): &Snapshot<'_>, seed: u64) -> Result<Vec<f64>,
     for (kind, words) in [(true, "at risk"), (false, "not at risk")] {
         let found = labels.iter().filter(|&&label| label == Some(kind)).count();
         if found < FOLDS {
-            return Err(Error::TooLittle(format!("{found} students were {words}, which is fewer than the {FOLDS} folds; add more cohorts")));
+            return Err(Error::TooLittle(format!(
+                "{found} students were {words}, which is fewer than the {FOLDS} folds; add more cohorts"
+            )));
         }
     }
     let (folds, mut all) = (Folds::stratified(labels, FOLDS, seed)?, vec![f64::NAN; labels.len()]);
     for fold in 0..folds.count() {
-        let known = labels.iter().zip(folds.of_rows()).map(|(label, &own)| label.filter(|_| own != fold)).collect();
+        let known =
+            labels.iter().zip(folds.of_rows()).map(|(label, &own)| label.filter(|_| own != fold)).collect();
         let found = risks(view, RiskModel::train(&[(view.clone(), known)])?.assess(view)?);
         folds.split(fold).test.into_iter().for_each(|student| all[student] = found[student]);
     }
@@ -209,7 +230,12 @@ fn cross_validated((view, labels): &Snapshot<'_>, seed: u64) -> Result<Vec<f64>,
 impl<'a> Scored<'a> {
     fn new((view, labels): &Snapshot<'a>, modelled: Vec<f64>) -> Self {
         // Those who never clicked have been away longest.
-        let idle = |student: &Student| student.events.last().map_or(1e6, |time| f64::from(view.days()) - f64::from(view.calendar().day(time)));
+        let idle = |student: &Student| {
+            student
+                .events
+                .last()
+                .map_or(1e6, |time| f64::from(view.days()) - f64::from(view.calendar().day(time)))
+        };
         let all = [modelled, risks(view, rank(view)), view.students().iter().map(idle).collect()];
         let labelled = || labels.iter().enumerate().filter_map(|(student, label)| label.and(Some(student)));
         Self {
@@ -233,7 +259,10 @@ impl<'a> Scored<'a> {
             brier: brier(scores, labels).filter(|_| method == Method::Model),
             calibration: calibration(scores, labels, 5),
         };
-        let (at_risk, methods) = (labels.iter().filter(|&&label| label).count(), Method::ALL.into_iter().zip(&self.scores).map(result).collect());
+        let (at_risk, methods) = (
+            labels.iter().filter(|&&label| label).count(),
+            Method::ALL.into_iter().zip(&self.scores).map(result).collect(),
+        );
         Round { course: course.to_owned(), week, students: labels.len(), at_risk, methods }
     }
 }

@@ -19,24 +19,35 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
 
 pub(super) fn findings(backtest: &Backtest) -> Vec<String> {
     let average = |value: fn(&MethodResult) -> Option<f64>| {
-        Method::ALL.map(|method| mean(backtest.rounds.iter().filter_map(|round| value(&round.methods[method as usize]))))
+        Method::ALL.map(|method| {
+            mean(backtest.rounds.iter().filter_map(|round| value(&round.methods[method as usize])))
+        })
     };
     let [model, ranking, rule] = average(|found| found.auc).map(|auc| number(auc, 3));
-    let [precision, _, rule_precision] = average(|found| Some(found.top_tenth.as_ref()?.precision)).map(percent);
+    let [precision, _, rule_precision] =
+        average(|found| Some(found.top_tenth.as_ref()?.precision)).map(percent);
     let [recall, _, rule_recall] = average(|found| Some(found.top_tenth.as_ref()?.recall)).map(percent);
-    let base = percent(mean(backtest.rounds.iter().map(|round| round.at_risk as f64 / round.students as f64)));
+    let base =
+        percent(mean(backtest.rounds.iter().map(|round| round.at_risk as f64 / round.students as f64)));
     let predicted = percent(mean(backtest.rounds.iter().map(|round| {
-        round.methods[0].calibration.iter().map(|bin| bin.predicted * bin.n as f64).sum::<f64>() / round.students as f64
+        round.methods[0].calibration.iter().map(|bin| bin.predicted * bin.n as f64).sum::<f64>()
+            / round.students as f64
     })));
     let how = match backtest.is_cross_validated {
-        true => "With no earlier cohort, students were predicted from their own classmates' outcomes, so a later year may be harder",
+        true => {
+            "With no earlier cohort, students were predicted from their own classmates' outcomes, so a later year may be harder"
+        }
         false => "Each cohort was predicted from those that started before it",
     };
     let (label, weeks) = (backtest.label, words::weeks(&backtest.weeks()));
     vec![
         format!("At risk means {} (label: {label}). {how}.", label.words()),
-        format!("Over {weeks}, the model's mean AUC is {model}, and the untrained ranking's {ranking}, against {rule} for days since the last click. Guessing gives 0.5."),
-        format!("Of the model's top tenth, {precision} were at risk, against {rule_precision} for that rule and {base} in the whole class. It finds {recall} of those at risk, and the rule {rule_recall}."),
+        format!(
+            "Over {weeks}, the model's mean AUC is {model}, and the untrained ranking's {ranking}, against {rule} for days since the last click. Guessing gives 0.5."
+        ),
+        format!(
+            "Of the model's top tenth, {precision} were at risk, against {rule_precision} for that rule and {base} in the whole class. It finds {recall} of those at risk, and the rule {rule_recall}."
+        ),
         format!("The model expected {predicted} of the students to be at risk, and {base} were."),
     ]
 }
@@ -48,19 +59,35 @@ impl Backtest {
 
     /// The page.
     pub fn page(&self) -> Page {
-        let page = output::page(list(&self.cohorts), self.is_made_up).subtitle(format!("How early the risk of {} shows", self.label.words()));
+        let page = output::page(list(&self.cohorts), self.is_made_up)
+            .subtitle(format!("How early the risk of {} shows", self.label.words()));
         let findings = Section::new("Findings").findings(self.findings.clone());
-        [findings, self.ordering(), self.top_tenth(), self.calibration(), self.groups()].into_iter().fold(page, Page::section)
+        [findings, self.ordering(), self.top_tenth(), self.calibration(), self.groups()]
+            .into_iter()
+            .fold(page, Page::section)
     }
 
     fn ordering(&self) -> Section {
         let series = |lines: Lines, method: Method| {
-            let point = |rounds: &[Round]| (rounds[0].week.into(), mean(rounds.iter().filter_map(|round| round.methods[method as usize].auc)));
+            let point = |rounds: &[Round]| {
+                (
+                    rounds[0].week.into(),
+                    mean(rounds.iter().filter_map(|round| round.methods[method as usize].auc)),
+                )
+            };
             lines.series(method.label(), self.rounds.chunk_by(|a, b| a.week == b.week).map(point).collect())
         };
         let intervals = |round: &Round| -> Chart {
-            let row = |chart: Intervals, found: &MethodResult| chart.row(found.method.label(), found.auc.unwrap_or(f64::NAN), found.interval, "");
-            round.methods.iter().fold(Intervals::new(title(round)), row).range(0.5, 1.0).axis("AUC, with its 95% interval").into()
+            let row = |chart: Intervals, found: &MethodResult| {
+                chart.row(found.method.label(), found.auc.unwrap_or(f64::NAN), found.interval, "")
+            };
+            round
+                .methods
+                .iter()
+                .fold(Intervals::new(title(round)), row)
+                .range(0.5, 1.0)
+                .axis("AUC, with its 95% interval")
+                .into()
         };
         Section::new("Ordering the class")
             .text("AUC is the chance that a student who turned out to be at risk was put above one who did not.")
@@ -79,18 +106,30 @@ impl Backtest {
             Heading::new("Recall: rule"),
         ];
         let row = |round: &Round| {
-            let [model, _, rule] = [0, 1, 2].map(|method| round.methods[method].top_tenth.as_ref().map_or([f64::NAN; 2], |top| [top.precision, top.recall]));
+            let [model, _, rule] = [0, 1, 2].map(|method| {
+                round.methods[method]
+                    .top_tenth
+                    .as_ref()
+                    .map_or([f64::NAN; 2], |top| [top.precision, top.recall])
+            });
             let shares = [round.at_risk as f64 / round.students as f64, model[0], rule[0], model[1], rule[1]];
-            [Cell::text(&round.course), Cell::number(round.week.into(), 0)].into_iter().chain(shares.map(share)).collect()
+            [Cell::text(&round.course), Cell::number(round.week.into(), 0)]
+                .into_iter()
+                .chain(shares.map(share))
+                .collect()
         };
-        Section::new("Contacting the top tenth").table(self.rounds.iter().map(row).fold(DataTable::new(columns.into()), DataTable::row))
+        Section::new("Contacting the top tenth")
+            .table(self.rounds.iter().map(row).fold(DataTable::new(columns.into()), DataTable::row))
     }
 
     fn calibration(&self) -> Section {
         let chart = |round: &Round| -> Chart {
             let points = |method: Method, is_predicted: bool| {
                 let bins = (1..).map(f64::from).zip(&round.methods[method as usize].calibration);
-                bins.map(|(fifth, bin)| (fifth, 100.0 * if is_predicted { bin.predicted } else { bin.observed })).collect()
+                bins.map(|(fifth, bin)| {
+                    (fifth, 100.0 * if is_predicted { bin.predicted } else { bin.observed })
+                })
+                .collect()
             };
             Lines::new(title(round))
                 .series("Model: expected", points(Method::Model, true))
@@ -114,13 +153,30 @@ impl Backtest {
              No model reads these columns. Groups of under ten are not shown.",
         );
         self.audits.chunk_by(|a, b| a.week == b.week).fold(section, |section, audits| {
-            let columns = ["Column", "Group", "Students", "Flagged: model", "Flagged: rule", "Missed: model", "Missed: rule"];
+            let columns = [
+                "Column",
+                "Group",
+                "Students",
+                "Flagged: model",
+                "Flagged: rule",
+                "Missed: model",
+                "Missed: rule",
+            ];
             let rows = audits.iter().map(|audit| {
                 let missed = audit.miss_rate.unwrap_or([f64::NAN; 3]);
-                let who = [Cell::text(&audit.attribute), Cell::text(&audit.group), Cell::number(audit.students as f64, 0)];
-                who.into_iter().chain([audit.flag_rate[0], audit.flag_rate[2], missed[0], missed[2]].map(share)).collect()
+                let who = [
+                    Cell::text(&audit.attribute),
+                    Cell::text(&audit.group),
+                    Cell::number(audit.students as f64, 0),
+                ];
+                who.into_iter()
+                    .chain([audit.flag_rate[0], audit.flag_rate[2], missed[0], missed[2]].map(share))
+                    .collect()
             });
-            section.details(format!("Week {}", audits[0].week), rows.fold(DataTable::new(columns.map(Heading::new).into()), DataTable::row))
+            section.details(
+                format!("Week {}", audits[0].week),
+                rows.fold(DataTable::new(columns.map(Heading::new).into()), DataTable::row),
+            )
         })
     }
 }

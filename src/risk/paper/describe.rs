@@ -19,13 +19,20 @@ pub(super) struct Description {
 impl Description {
     pub(super) fn of(view: &View<'_>, label: Label) -> Self {
         let (teaching, weeks) = (teaching_weeks(view), view.weeks());
-        let mut found = Self { students: view.students().len(), dropouts: vec![0; weeks as usize], clicks: Default::default() };
+        let mut found = Self {
+            students: view.students().len(),
+            dropouts: vec![0; weeks as usize],
+            clicks: Default::default(),
+        };
         for student in view.students() {
             let dropped = first_silence(&teaching, &active_weeks(view, student));
             dropped.iter().for_each(|&week| found.dropouts[week as usize - 1] += 1);
-            if let Some(at_risk) = if label == Label::Outcome { student.at_risk } else { Some(dropped.is_some()) } {
+            if let Some(at_risk) =
+                if label == Label::Outcome { student.at_risk } else { Some(dropped.is_some()) }
+            {
                 let days = daily_clicks(view, student, dropped.map_or(weeks, |week| week - 1));
-                found.clicks[usize::from(at_risk)].push(days.chunks(7).map(|week| week.iter().sum()).collect());
+                found.clicks[usize::from(at_risk)]
+                    .push(days.chunks(7).map(|week| week.iter().sum()).collect());
             }
         }
         found

@@ -115,25 +115,39 @@ impl PaperStudy {
 
         let mut weeks = Vec::new();
         for week in options.weeks.clone().unwrap_or_else(|| (4..=whole.weeks().max(4)).step_by(2).collect()) {
-            let snapshots = match sorted.iter().map(|cohort| label.snapshot(cohort, week)).collect::<Result<Vec<_>, _>>() {
-                Err(_) if options.weeks.is_none() && !weeks.is_empty() => break,
-                snapshots => snapshots?,
-            };
+            let snapshots =
+                match sorted.iter().map(|cohort| label.snapshot(cohort, week)).collect::<Result<Vec<_>, _>>()
+                {
+                    Err(_) if options.weeks.is_none() && !weeks.is_empty() => break,
+                    snapshots => snapshots?,
+                };
             let (view, labels) = &snapshots[earlier.len()];
-            let places = view.places_in(&whole).into_iter().zip(labels).filter_map(|(place, label)| place.zip(*label));
+            let places =
+                view.places_in(&whole).into_iter().zip(labels).filter_map(|(place, label)| place.zip(*label));
             let all = features(&snapshots, week)?;
             let first_latest = all.target().len() - places.clone().count();
-            let is_tested = |&(_, (place, _)): &(usize, (usize, bool))| !earlier.is_empty() || thirds.of_rows()[place] == 0;
+            let is_tested = |&(_, (place, _)): &(usize, (usize, bool))| {
+                !earlier.is_empty() || thirds.of_rows()[place] == 0
+            };
             let (test, tested): (Vec<usize>, Vec<_>) = (first_latest..).zip(places).filter(is_tested).unzip();
-            let train: Vec<usize> = (0..all.target().len()).filter(|row| test.binary_search(row).is_err()).collect();
-            weeks.push(WeekResult { week, entries: compete(&all.select(&train), &all.select(&test), options, progress)?, tested });
+            let train: Vec<usize> =
+                (0..all.target().len()).filter(|row| test.binary_search(row).is_err()).collect();
+            weeks.push(WeekResult {
+                week,
+                entries: compete(&all.select(&train), &all.select(&test), options, progress)?,
+                tested,
+            });
         }
 
-        let aucs: Vec<Vec<f64>> = (0..METHODS.len()).map(|method| weeks.iter().map(|week| week.entries[method].auc).collect()).collect();
+        let aucs: Vec<Vec<f64>> = (0..METHODS.len())
+            .map(|method| weeks.iter().map(|week| week.entries[method].auc).collect())
+            .collect();
         let tukey = tukey(&aucs);
         let compare = |other: usize| Comparison {
             method: METHODS[other],
-            bootstrap: paired_bootstrap(whole.students().len(), RESAMPLES, options.seed, |students| lead(&weeks, other, students)),
+            bootstrap: paired_bootstrap(whole.students().len(), RESAMPLES, options.seed, |students| {
+                lead(&weeks, other, students)
+            }),
             tukey: tukey.iter().find(|pair| (pair.first, pair.second) == (0, other)).cloned(),
         };
         let mut study = Self {
@@ -155,8 +169,11 @@ impl PaperStudy {
 
     /// Writes `backtest.csv`, `result.json` and `index.html` into `folder`.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
-        let rows: Vec<(u32, &Entry)> = self.weeks.iter().flat_map(|week| week.entries.iter().map(|entry| (week.week, entry))).collect();
-        let numbers = |value: fn(u32, &Entry) -> f64| rows.iter().map(|&(week, entry)| value(week, entry)).collect::<Vec<_>>();
+        let rows: Vec<(u32, &Entry)> =
+            self.weeks.iter().flat_map(|week| week.entries.iter().map(|entry| (week.week, entry))).collect();
+        let numbers = |value: fn(u32, &Entry) -> f64| {
+            rows.iter().map(|&(week, entry)| value(week, entry)).collect::<Vec<_>>()
+        };
         let label = self.label.to_string();
         let table = Table::new()
             .with("course", rows.iter().map(|_| Some(self.course.as_str())).collect::<Factor>())?
@@ -178,7 +195,9 @@ impl PaperStudy {
 fn features(snapshots: &[Snapshot<'_>], week: u32) -> Result<Labelled, Error> {
     let (mut daily, mut target) = (Vec::new(), Vec::new());
     for (view, labels) in snapshots {
-        for (student, &label) in view.students().iter().zip(labels).filter_map(|(student, label)| Some((student, label.as_ref()?))) {
+        for (student, &label) in
+            view.students().iter().zip(labels).filter_map(|(student, label)| Some((student, label.as_ref()?)))
+        {
             daily.push(describe::daily_clicks(view, student, week));
             target.push(usize::from(label));
         }
@@ -188,21 +207,41 @@ fn features(snapshots: &[Snapshot<'_>], week: u32) -> Result<Labelled, Error> {
         table = table.with(format!("day_{day}"), daily.iter().map(|days| days[day]).collect::<Vec<_>>())?;
     }
     for week in 1..=week as usize {
-        let summaries: Vec<[f64; 3]> = daily.iter().map(|days| describe::summary(&days[7 * week - 7..7 * week])).collect();
+        let summaries: Vec<[f64; 3]> =
+            daily.iter().map(|days| describe::summary(&days[7 * week - 7..7 * week])).collect();
         for (i, name) in ["week", "mean", "sd"].into_iter().enumerate() {
-            table = table.with(format!("{name}_{week}"), summaries.iter().map(|summary| summary[i]).collect::<Vec<_>>())?;
+            table = table.with(
+                format!("{name}_{week}"),
+                summaries.iter().map(|summary| summary[i]).collect::<Vec<_>>(),
+            )?;
         }
     }
     Ok(Labelled::new(table, target)?)
 }
 
 /// Each of [`METHODS`] on one week's data.
-fn compete(train: &Labelled, test: &Labelled, options: &PaperOptions, progress: Progress<'_>) -> Result<Vec<Entry>, Error> {
-    let (families, labels) = (Classifier::defaults(), test.target().iter().map(|&class| class == 1).collect::<Vec<_>>());
+fn compete(
+    train: &Labelled,
+    test: &Labelled,
+    options: &PaperOptions,
+    progress: Progress<'_>,
+) -> Result<Vec<Entry>, Error> {
+    let (families, labels) =
+        (Classifier::defaults(), test.target().iter().map(|&class| class == 1).collect::<Vec<_>>());
     let measure = |method, winner: Classifier, contests: &[Contest]| {
-        let scores: Vec<f64> = winner.fit(train, options.seed)?.predict(test.input())?.into_iter().map(|classes| classes[1]).collect();
-        let one_class = || Error::TooLittle("the tested students are all of one kind, so there is no AUC; add more cohorts".into());
-        let winning = contests.iter().find(|contest| contest.winner == winner).map(|contest| &contest.winning);
+        let scores: Vec<f64> = winner
+            .fit(train, options.seed)?
+            .predict(test.input())?
+            .into_iter()
+            .map(|classes| classes[1])
+            .collect();
+        let one_class = || {
+            Error::TooLittle(
+                "the tested students are all of one kind, so there is no AUC; add more cohorts".into(),
+            )
+        };
+        let winning =
+            contests.iter().find(|contest| contest.winner == winner).map(|contest| &contest.winning);
         Ok::<_, Error>(Entry {
             method,
             auc: auc(&scores, &labels).ok_or_else(one_class)?,
@@ -221,7 +260,8 @@ fn compete(train: &Labelled, test: &Labelled, options: &PaperOptions, progress: 
         };
         (0..families.len()).map(run).collect::<Result<Vec<Contest>, Error>>()
     };
-    let genetic = search(&|_| Strategy::Genetic { population: options.population, generations: options.generations })?;
+    let genetic =
+        search(&|_| Strategy::Genetic { population: options.population, generations: options.generations })?;
     let random = search(&|family| Strategy::Random { candidates: genetic[family].trials.len() })?;
     let mut entries = Vec::new();
     for (method, contests) in METHODS.into_iter().zip([genetic, search(&|_| Strategy::Grid)?, random]) {
@@ -239,9 +279,16 @@ fn lead(weeks: &[WeekResult], other: usize, students: &[usize]) -> Option<f64> {
     let mut copies = vec![0; students.len()];
     students.iter().for_each(|&student| copies[student] += 1);
     let of_week = |week: &WeekResult| {
-        let rows: Vec<usize> = week.tested.iter().enumerate().flat_map(|(row, &(place, _))| std::iter::repeat_n(row, copies[place])).collect();
+        let rows: Vec<usize> = week
+            .tested
+            .iter()
+            .enumerate()
+            .flat_map(|(row, &(place, _))| std::iter::repeat_n(row, copies[place]))
+            .collect();
         let labels: Vec<bool> = rows.iter().map(|&row| week.tested[row].1).collect();
-        let auc = |method: usize| auc(&rows.iter().map(|&row| week.entries[method].scores[row]).collect::<Vec<_>>(), &labels);
+        let auc = |method: usize| {
+            auc(&rows.iter().map(|&row| week.entries[method].scores[row]).collect::<Vec<_>>(), &labels)
+        };
         Some(auc(0)? - auc(other)?)
     };
     Some(weeks.iter().map(of_week).sum::<Option<f64>>()? / weeks.len() as f64)
