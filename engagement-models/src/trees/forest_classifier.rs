@@ -17,7 +17,7 @@ const PARTS_PER_THREAD: usize = 4;
 /// Breiman's random forest for classes: the mean of the probabilities of many [`DecisionTree`]s.
 ///
 /// Each tree draws n of the n rows with replacement, and a row that is drawn twice has twice its weight. Weights do
-/// not affect which rows are drawn.
+/// not affect which rows are drawn, as they do in recent versions of scikit-learn.
 ///
 /// # Errors
 ///
