@@ -3,19 +3,26 @@
 use fearless_simd::{Level, dispatch};
 
 /// The lower triangular `L` of a matrix `L Lᵀ`. Each column starts at the diagonal.
-#[derive(Default)]
 pub(super) struct Cholesky {
     columns: Vec<Vec<f64>>,
+    capacity: usize,
 }
 
 impl Cholesky {
+    /// An empty factor, with room for this many variables.
+    pub(super) fn new(capacity: usize) -> Self {
+        Self { columns: Vec::with_capacity(capacity), capacity }
+    }
+
     /// Adds a variable, given its entries against the others, and its own. Rounding cannot take its squared pivot
     /// below `floor`.
     pub(super) fn push(&mut self, mut entries: Vec<f64>, own: f64, floor: f64) {
         self.solve_lower(&mut entries);
         self.columns.iter_mut().zip(&entries).for_each(|(column, &entry)| column.push(entry));
         let explained: f64 = entries.iter().map(|entry| entry * entry).sum();
-        self.columns.push(vec![(own - explained).max(floor).sqrt()]);
+        let mut column = Vec::with_capacity(self.capacity - entries.len());
+        column.push((own - explained).max(floor).sqrt());
+        self.columns.push(column);
     }
 
     /// Removes a variable, and rotates its column into the later ones.
@@ -37,7 +44,7 @@ impl Cholesky {
 
     fn solve_lower(&self, values: &mut [f64]) {
         dispatch!(Level::new(), _ => for (index, column) in self.columns.iter().enumerate() {
-            let solved = values[index] / column[0];
+            let solved = values[index] * column[0].recip();
             values[index..].iter_mut().zip(column).for_each(|(value, entry)| *value -= solved * entry);
             values[index] = solved;
         });

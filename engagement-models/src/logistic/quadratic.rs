@@ -20,7 +20,7 @@ pub(super) struct Quadratic {
 
 impl Quadratic {
     pub(super) fn new(hessian: Mat<f64>, penalties: Vec<f64>) -> Self {
-        Self { hessian, penalties, active: Vec::new(), factor: Cholesky::default() }
+        Self { factor: Cholesky::new(penalties.len()), hessian, penalties, active: Vec::new() }
     }
 
     /// The `x` that minimises `gradient·d + dᵀHd/2 + Σ penalty·|x|`, where `d = x − start`. A variable stays at 0 if
@@ -37,7 +37,7 @@ impl Quadratic {
             if self.active.len() == point.len() {
                 break;
             }
-            for &variable in &(0..point.len()).filter(|&i| point[i] != before[i]).collect::<Vec<_>>() {
+            for variable in (0..point.len()).filter(|&i| point[i] != before[i]) {
                 let change = point[variable] - before[variable];
                 let column = self.hessian.col_as_slice(variable);
                 slopes.iter_mut().zip(column).for_each(|(slope, entry)| *slope += change * entry);

@@ -78,7 +78,6 @@ impl Learner for Logistic {
         let Examples { encoder, mut matrix, labels, classes, weights } = Examples::new(data, self.balance)?;
         let (rows, width) = matrix.shape();
         let scales = Standardiser::fit(&mut matrix, data.weights());
-        matrix.resize_with(rows, width + 1, |_, _| 1.0);
         let present: Vec<usize> = (0..classes).filter(|class| labels.contains(class)).collect();
         let strength = (self.c * rows as f64).recip();
         let objective = Objective {

@@ -33,24 +33,25 @@ impl DerefMut for Aligned {
     }
 }
 
-/// Adds `left · right` to the [`TILE`] rows of `totals`. `left` comes column by column, and the others are stored row
-/// by row, with a width that is a multiple of [`LANES`].
+/// Adds `left · right` to the [`TILE`] rows of `totals`. `left` gives the entry at a row and one of `depth` columns.
+/// The others are stored row by row, with a width that is a multiple of [`LANES`].
 #[inline(always)]
 pub(super) fn add_product<S: Simd>(
     simd: S,
     totals: &mut [f32],
-    left: impl Iterator<Item = [f32; TILE]> + Clone,
+    depth: usize,
+    left: impl Fn(usize, usize) -> f32 + Copy,
     right: &[f32],
 ) {
     let (width, lanes) = (totals.len() / TILE, S::f32s::LEN);
     let mut start = 0;
     // Only processors with the widest vectors have the registers for two sums a row.
     while lanes == LANES && start + 2 * lanes <= width {
-        add_strip::<S, 2>(simd, totals, left.clone(), right, start);
+        add_strip::<S, 2>(simd, totals, depth, left, right, start);
         start += 2 * lanes;
     }
     for start in (start..width).step_by(lanes) {
-        add_strip::<S, 1>(simd, totals, left.clone(), right, start);
+        add_strip::<S, 1>(simd, totals, depth, left, right, start);
     }
 }
 
@@ -59,19 +60,27 @@ pub(super) fn add_product<S: Simd>(
 fn add_strip<S: Simd, const VECTORS: usize>(
     simd: S,
     totals: &mut [f32],
-    left: impl Iterator<Item = [f32; TILE]>,
-    right: &[f32],
+    depth: usize,
+    left: impl Fn(usize, usize) -> f32,
+    mut right: &[f32],
     start: usize,
 ) {
     let (width, lanes) = (totals.len() / TILE, S::f32s::LEN);
     let strip = start..start + VECTORS * lanes;
     assert!(strip.end <= width);
     let mut sums = [[S::f32s::splat(simd, 0.0); VECTORS]; TILE];
-    for (factors, right) in left.zip(right.chunks_exact(width)) {
-        for (vector, right) in right[strip.clone()].chunks_exact(lanes).enumerate().take(VECTORS) {
-            let right = S::f32s::from_slice(simd, right);
-            for (sums, factor) in sums.iter_mut().zip(factors) {
-                sums[vector] = right.mul_add(S::f32s::splat(simd, factor), sums[vector]);
+    // Plain indices, since a zipped iterator is not always inlined, and a call here would spill every sum.
+    for column in 0..depth {
+        let values;
+        (values, right) = right.split_at(width);
+        let mut vectors = [S::f32s::splat(simd, 0.0); VECTORS];
+        for (index, vector) in vectors.iter_mut().enumerate() {
+            *vector = S::f32s::from_slice(simd, &values[strip.clone()][index * lanes..][..lanes]);
+        }
+        for (row, sums) in sums.iter_mut().enumerate() {
+            let factor = S::f32s::splat(simd, left(row, column));
+            for index in 0..VECTORS {
+                sums[index] = vectors[index].mul_add(factor, sums[index]);
             }
         }
     }

@@ -1,7 +1,5 @@
 //! The passes forwards and backwards through one hidden layer.
 
-use std::array::from_fn;
-
 use faer::Mat;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
@@ -64,7 +62,14 @@ impl Perceptron {
                 *row = &inputs[rows[index.min(rows.len() - 1)] * depth..][..depth];
             }
             sums.fill(0.0);
-            add_product(simd, sums, (0..depth).map(|input| from_fn(|row| tile[row][input])), parameters);
+            add_product(
+                simd,
+                sums,
+                depth,
+                #[inline(always)]
+                move |row, input| tile[row][input],
+                parameters,
+            );
         }
     }
 
@@ -151,8 +156,15 @@ impl Perceptron {
         let (tiles, inputs) = (self.layout.depth() / TILE, self.inputs.as_chunks::<TILE>().0);
         let starts: Vec<usize> = rows.iter().map(|row| row * tiles).collect();
         for (tile, totals) in gradient.chunks_exact_mut(TILE * self.layout.width()).take(tiles).enumerate() {
-            let inputs = &inputs[tile..];
-            add_product(simd, totals, starts.iter().map(|&start| inputs[start]), &self.units);
+            let (inputs, starts) = (&inputs[tile..], &starts[..]);
+            add_product(
+                simd,
+                totals,
+                starts.len(),
+                #[inline(always)]
+                move |input, row| inputs[starts[row]][input],
+                &self.units,
+            );
         }
     }
 }

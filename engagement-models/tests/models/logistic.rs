@@ -97,6 +97,15 @@ fn with_no_columns_it_predicts_the_shares_and_never_an_absent_class() {
 }
 
 #[test]
+fn repeating_every_row_is_the_same_as_raising_c() {
+    let data = counts("three");
+    let thrice = data.select(&(0..360).map(|row| row / 3).collect::<Vec<_>>());
+    let [once, thrice] =
+        [(data, 3.0), (thrice, 1.0)].map(|(data, c)| tight(Penalty::L2, c).fit(&data, 0).unwrap());
+    assert_close(&log_odds(&thrice, 2), &log_odds(&once, 2), 1e-7);
+}
+
+#[test]
 fn it_reports_its_iteration_limit() {
     let settings = Logistic { max_iterations: 1, ..Logistic::default() };
     assert!(!settings.fit(&counts("two"), 0).unwrap().converged());
