@@ -51,7 +51,7 @@ pub(crate) fn awkward(seed: u64, classes: usize) -> Labelled {
     columns[0].sort_by(f64::total_cmp);
     let sum = columns[0].iter().zip(&columns[1]).map(|(a, b)| a + b).collect();
     columns.extend([columns[0].clone(), sum, vec![7.0; rows], vec![0.0; rows]]);
-    let add = |table: Table, (index, column)| table.with(&format!("x{index}"), column).unwrap();
+    let add = |table: Table, (index, column)| table.with(format!("x{index}"), column).unwrap();
     let table = columns.into_iter().enumerate().fold(Table::new(), add);
     Dataset::new(table, (0..rows).map(|row| row * classes / rows).collect()).unwrap()
 }
@@ -122,7 +122,7 @@ fn impossible_settings_too_many_coefficients_and_damaged_models_are_refused() {
     ] {
         assert!(matches!(settings.fit(&data, 0), Err(Error::Setting { name, .. }) if name == blamed));
     }
-    let wide = (0..51).fold(Table::new(), |table, i| table.with(&format!("x{i}"), vec![0.0; 100]).unwrap());
+    let wide = (0..51).fold(Table::new(), |table, i| table.with(format!("x{i}"), vec![0.0; 100]).unwrap());
     let refusal = usual().fit(&Dataset::new(wide, (0..100).collect()).unwrap(), 0).unwrap_err();
     assert!(refusal.to_string().contains("5100 coefficients"));
 
