@@ -18,6 +18,11 @@ pub(crate) fn percent(share: f64) -> String {
     format!("{}%", number(100.0 * share, 0))
 }
 
+/// `p = 0.042`, `p < 0.001`.
+pub(crate) fn p_value(p: f64) -> String {
+    if p < 0.001 { "p < 0.001".into() } else { format!("p = {}", number(p, 3)) }
+}
+
 pub(crate) fn date(date: Date) -> String {
     date.strftime("%-d %b %Y").to_string()
 }

@@ -8,6 +8,7 @@ use engagement::drivers::{Drivers, Options, Target};
 use engagement::fit::Fit;
 use engagement::metrics::{Measure, Scoring};
 use engagement::models::Pipeline;
+use engagement::risk::Backtest;
 
 fn data(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(path)
@@ -84,4 +85,25 @@ fn models_of_real_counts_are_as_accurate_as_their_peers() {
             fitted.summary()
         );
     }
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn early_warnings_beat_days_since_the_last_click() {
+    let mut aucs = [0.0; 3];
+    for (module, years) in [
+        ("AAA", &["2013J"][..]),
+        ("BBB", &["2013B", "2013J", "2014B"]),
+        ("DDD", &["2013B", "2013J", "2014B"]),
+    ] {
+        let open = |year: &&str| Cohort::open(data(&format!("oulad/{module}-{year}"))).unwrap();
+        let cohorts: Vec<Cohort> = years.iter().chain(&["2014J"]).map(open).collect();
+        let backtest = Backtest::run(&cohorts, None, None, 1, Progress::NONE).unwrap();
+        for round in backtest.rounds.iter().filter(|round| round.course.ends_with("2014J")) {
+            aucs.iter_mut().zip(&round.methods).for_each(|(mean, found)| *mean += found.auc.unwrap() / 12.0);
+        }
+    }
+    // pandas and scikit-learn give the rule 0.646.
+    let [model, ranking, rule] = aucs;
+    assert!((rule - 0.646).abs() < 5e-4 && model > 0.70 && ranking > 0.70, "{aucs:?}");
 }

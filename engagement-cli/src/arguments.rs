@@ -163,7 +163,7 @@ pub(crate) enum Risk {
         at: Option<Vec<u32>>,
         #[command(flatten)]
         label: Labelling,
-        /// Run the dropout paper's comparison of searches instead; at the default budget it takes hours
+        /// Run the dropout paper's comparison of searches instead, which is slow at the default budget
         #[arg(long)]
         paper: bool,
         #[command(flatten)]

@@ -54,6 +54,7 @@ mod classes;
 mod classifier;
 mod dataset;
 mod error;
+mod exp;
 mod gam;
 mod learner;
 mod linear;

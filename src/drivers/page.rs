@@ -8,7 +8,7 @@ use engagement_report::{
 use super::design::CLICKS;
 use super::findings::label;
 use super::{Drivers, ModelResult, PredictorResult};
-use crate::words::{count, list};
+use crate::words::{count, list, p_value};
 
 /// The most small charts in one figure.
 const MOST_PANELS: usize = 6;
@@ -183,12 +183,12 @@ impl Drivers {
         });
         let title = format!("Difference from {}, for students with the same clicks", self.groups[0].name);
         let contrasts = self.contrasts.iter().fold(Intervals::new(title), |intervals, contrast| {
-            let p = if contrast.p_value < 0.001 {
-                "p < 0.001".into()
-            } else {
-                format!("p = {}", number(contrast.p_value, 3))
-            };
-            intervals.row(&contrast.group, contrast.estimate, Some(contrast.interval), p)
+            intervals.row(
+                &contrast.group,
+                contrast.estimate,
+                Some(contrast.interval),
+                p_value(contrast.p_value),
+            )
         });
         Section::new(heading)
             .chart(boxes.axis("Engagement score (IDF)"))

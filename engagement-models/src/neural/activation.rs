@@ -1,9 +1,9 @@
 //! Activation functions, in vector instructions.
 
-use std::f32::consts::LOG2_E;
+use std::f32::consts::LN_2;
 
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, u32x16};
 use serde::{Deserialize, Serialize};
 
 /// What a hidden unit does to the weighted sum of its inputs, `x`.
@@ -43,14 +43,5 @@ impl Activation {
 /// `exp(x)`, kept within `2^±50` so that products of it do not become subnormal, and hence slow.
 #[inline(always)]
 pub(super) fn exp<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
-    /// The series of `2^x`, highest power first.
-    const SERIES: [f32; 7] =
-        [1.540_353e-4, 1.333_355_8e-3, 9.618_129e-3, 0.055_504_11, 0.240_226_5, LOG2_E.recip(), 1.0];
-    let power = (x * LOG2_E).max(-50.0).min(50.0);
-    let whole = power.round_ties_even();
-    let mut sum = f32x16::splat(simd, SERIES[0]);
-    for &term in &SERIES[1..] {
-        sum = sum.mul_add(power - whole, term);
-    }
-    sum * f32x16::from_bits((whole + 127.0).to_int::<u32x16<S>>() << 23)
+    crate::exp::exp(simd, x.max(-50.0 * LN_2).min(50.0 * LN_2))
 }

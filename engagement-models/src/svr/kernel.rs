@@ -1,9 +1,7 @@
 //! Kernels, and rows of their matrices.
 
-use std::f32::consts::{LN_2, LOG2_E};
-
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x16, u32x16};
+use fearless_simd::{Level, dispatch, f32x16};
 use serde::{Deserialize, Serialize};
 
 /// The points that are compared at once. Rows of a kernel matrix are padded to a multiple of it.
@@ -98,18 +96,10 @@ impl Points {
     }
 }
 
-/// `exp(−x)` for `x ≥ 0`, to within 2e-7: a power of 2 times a Taylor series in what remains.
+/// `exp(−x)` for `x ≥ 0`, to within 2e-7.
 #[inline(always)]
 fn decay<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
-    let x = x.min(80.0);
-    let halvings = (x * LOG2_E).round_ties_even();
-    let rest = halvings.mul_sub(LN_2, x);
-    let mut series = f32x16::splat(simd, 1.0);
-    for order in [7.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.0_f32] {
-        series = series.mul_add(rest * order.recip(), 1.0);
-    }
-    let exponent: u32x16<S> = (-halvings + 127.0).to_int();
-    series * f32x16::from_bits(exponent << 23)
+    crate::exp::exp(simd, -x.min(80.0))
 }
 
 #[cfg(test)]

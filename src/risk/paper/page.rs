@@ -115,7 +115,7 @@ impl PaperStudy {
             [Cell::text(label(method)), lead, low, high, p, tukey]
         });
         let anova = self.anova.as_ref().map(|found| {
-            format!(" Its ANOVA gives F = {} and p = {}.", number(found.f, 2), number(found.p_value, 4))
+            format!(" Its ANOVA gives F = {} and {}.", number(found.f, 2), words::p_value(found.p_value))
         });
         Section::new("The methods")
             .chart(lines("The three searches", &[0, 1, 2]))
