@@ -19,7 +19,10 @@ pub enum Error {
     #[error("{0}")]
     TooLittle(String),
     /// The week that was asked for has not begun in the log.
-    #[error("{course} has no week {week}: its log reaches week {last}; ask for a week from 1 to that")]
+    #[error("{course} has no week {week}: {}", match last {
+        0 => "its log has nothing from the start on; check the log and the start".to_owned(),
+        last => format!("its log reaches week {last}; ask for a week from 1 to {last}"),
+    })]
     Week {
         /// The course's name.
         course: String,
