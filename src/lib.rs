@@ -25,6 +25,7 @@ pub mod fit;
 pub mod metrics;
 mod output;
 pub mod risk;
+mod rows;
 mod simulate;
 mod training;
 pub mod tune;

@@ -3,13 +3,14 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use engagement_core::{Column, Factor, Progress, Table};
+use engagement_core::{Column, Progress};
 use engagement_io::Output;
 use engagement_models::{Classifier, Contest, Folds, Labelled, Learner, Model, Search, Trial, class_auc};
 use engagement_report::number;
 use serde::Serialize;
 
 use crate::Error;
+use crate::rows::Rows;
 use crate::training::Training;
 use crate::words::{count, list};
 
@@ -112,13 +113,12 @@ pub(crate) fn settings(trial: &Trial) -> String {
 impl Tuning {
     /// Writes `candidates.csv` and `result.json` into `folder`.
     pub fn write(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
-        let trials = &self.contest.trials;
-        let texts: Vec<String> = trials.iter().map(|(_, trial)| settings(trial)).collect();
-        let table = Table::new()
-            .with("generation", trials.iter().map(|(_, trial)| trial.generation as f64).collect::<Vec<_>>())?
-            .with("family", trials.iter().map(|&(family, _)| Some(family)).collect::<Factor>())?
-            .with("auc", trials.iter().map(|(_, trial)| trial.score).collect::<Vec<_>>())?
-            .with("settings", texts.iter().map(|text| Some(text.as_str())).collect::<Factor>())?;
+        let table = Rows::new(&self.contest.trials)
+            .number("generation", |(_, trial)| trial.generation as f64)
+            .text("family", |(family, _)| *family)
+            .number("auc", |(_, trial)| trial.score)
+            .text("settings", |(_, trial)| settings(trial))
+            .table?;
         let mut output = Output::create(folder, [self.input.as_path()])?;
         output.table("candidates.csv", &table)?;
         output.file("result.json", |file| Ok(serde_json::to_writer(file, self)?))?;

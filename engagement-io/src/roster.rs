@@ -203,7 +203,9 @@ impl<'a> Grid<'a> {
         let sheet = Sheet::open(path, score)?;
         let (header, width, mut cells) =
             (sheet.header.clone(), sheet.header.names.len(), Vec::<Box<[u8]>>::new());
-        let lines = sheet.for_each_row(path, MOST_CELLS, |record, _| {
+        let mut lines = Vec::new();
+        sheet.for_each_row(path, MOST_CELLS, |record, line| {
+            lines.push(line);
             cells.extend((0..width).map(|column| record.cell(column).into()));
         })?;
         let decoder = Decoder::of(cells.iter().map(|cell| &**cell));

@@ -49,3 +49,11 @@ impl<'a> Examples<'a> {
         Ok(Self { encoder, matrix, labels, classes: totals.len(), weights })
     }
 }
+
+/// Whether each class has rows, and each row's class as counted among those that have.
+pub(crate) fn without_gaps(labels: &[usize], classes: usize) -> (Vec<bool>, Vec<usize>) {
+    let present: Vec<bool> = (0..classes).map(|class| labels.contains(&class)).collect();
+    let labels =
+        labels.iter().map(|&label| present[..label].iter().filter(|&&lower| lower).count()).collect();
+    (present, labels)
+}

@@ -19,6 +19,7 @@ mod confusion;
 mod correlation;
 #[cfg(feature = "inference")]
 mod inference;
+mod moments;
 mod order;
 mod progress;
 mod scores;
@@ -29,6 +30,7 @@ pub use confusion::Confusion;
 pub use correlation::{Correlation, spearman};
 #[cfg(feature = "inference")]
 pub use inference::{Anova, Bootstrap, Tukey, anova, paired_bootstrap, tukey};
+pub use moments::{mean, sd};
 pub use order::{median, quantile, quantile_by_rank, ranks};
 pub use progress::{Cancelled, Progress, Step};
 pub use scores::{AtTop, CalibrationBin, at_top, auc, auc_interval, brier, calibration, roc};

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use engagement_core::{Progress, Step};
 use engagement_models::{Accuracy, Folds, ForestOob, HeldOut, Regression, cross_validate};
+use engagement_stats::mean;
 use serde::Serialize;
 
 use super::design::Design;
@@ -102,8 +103,7 @@ pub(super) fn run(
     }
 
     let training_mean = |(fold, data): (usize, &engagement_models::Dataset)| {
-        let train = folds.split(fold).train;
-        train.iter().map(|&row| data.target()[row]).sum::<f64>() / train.len() as f64
+        mean(folds.split(fold).train.into_iter().map(|row| data.target()[row]))
     };
     let means: Vec<f64> = targets.iter().enumerate().map(training_mean).collect();
     let baseline = Accuracy::of(predictions.iter().map(|row| (row.actual, means[row.fold - 1])));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use engagement_models::{CurvePoint, Dataset, Forest, ForestOob, Learner, Model, ReducedGam};
-use engagement_stats::median;
+use engagement_stats::{mean, median};
 use serde::Serialize;
 
 use super::design::{Design, GROUP, Predictor};
@@ -148,7 +148,7 @@ pub(super) fn groups(design: &Design<'_>, idf: &[f64]) -> Vec<Group> {
             .collect();
         Group {
             name,
-            mean_idf: idf.iter().sum::<f64>() / idf.len() as f64,
+            mean_idf: mean(idf.iter().copied()),
             median_idf: median(idf.iter().copied()).unwrap_or(f64::NAN),
             idf,
         }

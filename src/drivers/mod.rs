@@ -27,11 +27,12 @@ pub use explain::{Contrast, Group, PredictorResult, WeekResult};
 
 use std::path::{Path, PathBuf};
 
-use engagement_core::{Factor, Progress, Table};
+use engagement_core::{Progress, Table};
 use engagement_io::Output;
 use engagement_models::{Accuracy, Pipeline, Regression};
 use serde::Serialize;
 
+use crate::rows::Rows;
 use crate::{Cohort, Error};
 use design::Design;
 
@@ -158,43 +159,36 @@ impl Drivers {
 
     /// Writes `models.csv`, `predictors.csv`, `predictions.csv`, `result.json` and `index.html` into `folder`.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
-        fn numbers<T>(rows: &[T], value: impl Fn(&T) -> f64) -> Vec<f64> {
-            rows.iter().map(value).collect()
-        }
-        fn text<'a, T>(rows: &'a [T], value: impl Fn(&'a T) -> &'a str) -> Factor {
-            rows.iter().map(|row| Some(value(row))).collect()
-        }
-        let folds: Vec<_> = self
+        let folds = self
             .models
             .iter()
-            .flat_map(|model| (1_u32..).zip(&model.folds).map(|(fold, found)| (model.model, fold, found)))
-            .collect();
-        let models = Table::new()
-            .with("model", text(&folds, |row| row.0))?
-            .with("fold", numbers(&folds, |row| row.1.into()))?
-            .with("rmse", numbers(&folds, |row| row.2.rmse))?
-            .with("r2", numbers(&folds, |row| row.2.r2))?;
-        let rows = &self.predictors;
-        let predictors = Table::new()
-            .with("resource", text(rows, |row| &row.resource))?
-            .with("week", numbers(rows, |row| row.week.into()))?
-            .with("importance", numbers(rows, |row| row.importance.unwrap_or(f64::NAN)))?
-            .with("p_value", numbers(rows, |row| row.p_value.unwrap_or(f64::NAN)))?
-            .with("edf", numbers(rows, |row| row.edf.unwrap_or(f64::NAN)))?;
-        let rows = &self.predictions;
-        let mut predictions = Table::new()
-            .with("student", text(rows, |row| &row.student))?
-            .with("cohort", text(rows, |row| &self.cohorts[row.cohort]))?
-            .with("fold", numbers(rows, |row| row.fold as f64))?
-            .with("actual", numbers(rows, |row| row.actual))?;
+            .flat_map(|model| (1_u32..).zip(&model.folds).map(|(fold, found)| (model.model, fold, found)));
+        let models = Rows::new(folds)
+            .text("model", |row| row.0)
+            .number("fold", |row| row.1.into())
+            .number("rmse", |row| row.2.rmse)
+            .number("r2", |row| row.2.r2)
+            .table?;
+        let predictors = Rows::new(&self.predictors)
+            .text("resource", |row| &row.resource)
+            .number("week", |row| row.week.into())
+            .optional("importance", |row| row.importance)
+            .optional("p_value", |row| row.p_value)
+            .optional("edf", |row| row.edf)
+            .table?;
+        let mut predictions = Rows::new(&self.predictions)
+            .text("student", |row| &row.student)
+            .text("cohort", |row| &self.cohorts[row.cohort])
+            .number("fold", |row| row.fold as f64)
+            .number("actual", |row| row.actual);
         for (model, name) in Regression::NAMES.into_iter().enumerate() {
-            predictions = predictions.with(name, numbers(rows, |row| row.predicted[model]))?;
+            predictions = predictions.number(name, |row| row.predicted[model]);
         }
 
         let mut output = Output::create(folder, self.inputs.iter().map(PathBuf::as_path))?;
         output.table("models.csv", &models)?;
         output.table("predictors.csv", &predictors)?;
-        output.table("predictions.csv", &predictions)?;
+        output.table("predictions.csv", &predictions.table?)?;
         crate::output::write_result(&mut output, self, &self.page())?;
         Ok(output.commit()?)
     }

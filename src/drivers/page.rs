@@ -4,6 +4,7 @@ use engagement_report::{
     Bars, Boxes, Cell, Chart, Curve, DataTable, GroupedBars, Heading, HeatMap, Intervals, Page, Scatter,
     Section, number,
 };
+use engagement_stats::{mean, sd};
 
 use super::design::CLICKS;
 use super::findings::label;
@@ -100,11 +101,8 @@ impl Drivers {
 
     fn curve(&self, predictor: &PredictorResult) -> Chart {
         let values = self.values(predictor);
-        let mean = values.iter().sum::<f64>() / values.len() as f64;
-        let far = mean
-            + 2.0
-                * (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64)
-                    .sqrt();
+        let mean = mean(values.iter().copied());
+        let far = mean + 2.0 * sd(values);
         let curve = Curve::new(
             title(predictor),
             predictor.curve.iter().map(|point| (point.x, point.effect)).collect(),

@@ -3,34 +3,9 @@
 use engagement_core::{Column, Entropy, Factor, Item, Period, Table, TableError, Time, Transition};
 
 use super::{Scored, Status};
-
-/// A table in the making, with any number of rows for each student.
-struct Rows<T> {
-    rows: Vec<T>,
-    table: Result<Table, TableError>,
-}
+use crate::rows::Rows;
 
 impl<T> Rows<T> {
-    fn with<C: Into<Column>>(self, name: &str, column: impl FnOnce(&[T]) -> C) -> Self {
-        Self { table: self.table.and_then(|table| table.with(name, column(&self.rows))), ..self }
-    }
-
-    fn number(self, name: &str, value: impl Fn(&T) -> f64) -> Self {
-        self.with(name, |rows| rows.iter().map(value).collect::<Vec<_>>())
-    }
-
-    fn optional<N: Into<f64>>(self, name: &str, value: impl Fn(&T) -> Option<N>) -> Self {
-        self.number(name, |row| value(row).map_or(f64::NAN, Into::into))
-    }
-
-    fn time(self, name: &str, value: impl Fn(&T) -> Option<Time>) -> Self {
-        self.with(name, |rows| Column::Time(rows.iter().map(|row| value(row).map(Time::seconds)).collect()))
-    }
-
-    fn text<'t>(self, name: &str, value: impl Fn(&T) -> &'t str) -> Self {
-        self.with(name, |rows| rows.iter().map(|row| Some(value(row))).collect::<Factor>())
-    }
-
     /// All clicks, then each resource's. These come last, so that a resource cannot take another column's name.
     fn clicks<'p>(self, resources: &[String], period: impl Fn(&T) -> Period<'p>) -> Self {
         let all = self.number("clicks", |row| period(row).clicks as f64);
@@ -53,7 +28,7 @@ impl Scored<'_> {
             codes.resize(rows.len(), Some(student as u32));
         }
         let names = Factor::new(students.iter().map(|student| student.name.clone()).collect(), codes);
-        Rows { rows, table: names.and_then(|names| Table::new().with("student", names)) }
+        Rows::new(rows).try_with("student", names)
     }
 
     /// A row for every student: the fields of [`Scores`](engagement_core::Scores), `status` and, with a roster,

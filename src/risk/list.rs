@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use engagement_core::{Factor, Table, View};
+use engagement_core::View;
 use engagement_io::Output;
 use engagement_report::{Cell, DataTable, Heading, Page, Section, number};
 use serde::Serialize;
 
 use super::{Assessment, Label, Reason, Trained, rank};
+use crate::rows::Rows;
 use crate::words::{self, count, count_verb};
 use crate::{Cohort, Error, output};
 
@@ -158,19 +159,15 @@ impl RiskList {
 
     /// Writes `risk.csv`, `result.json` and `index.html` into `folder`.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
-        let numbers = |value: &dyn Fn(&Listed) -> f64| self.students.iter().map(value).collect::<Vec<_>>();
-        let reasons: Vec<String> = self.students.iter().map(Listed::reasons).collect();
         let label = self.label.map_or("ranking".into(), |label| label.to_string());
-        let table = Table::new()
-            .with(
-                "student",
-                self.students.iter().map(|found| Some(found.student.as_str())).collect::<Factor>(),
-            )?
-            .with("risk", numbers(&|found| found.risk))?
-            .with("rank", numbers(&|found| found.rank as f64))?
-            .with("reasons", reasons.iter().map(|text| Some(text.as_str())).collect::<Factor>())?
-            .with("short_list", numbers(&|found| (found.rank <= self.top).into()))?
-            .with("label", self.students.iter().map(|_| Some(label.as_str())).collect::<Factor>())?;
+        let table = Rows::new(&self.students)
+            .text("student", |found| &found.student)
+            .number("risk", |found| found.risk)
+            .number("rank", |found| found.rank as f64)
+            .text("reasons", |found| found.reasons())
+            .number("short_list", |found| (found.rank <= self.top).into())
+            .text("label", |_| &label)
+            .table?;
         let mut output = Output::create(folder, self.inputs.iter().map(PathBuf::as_path))?;
         output.table("risk.csv", &table)?;
         output::write_result(&mut output, self, &self.page())?;

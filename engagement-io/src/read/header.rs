@@ -126,16 +126,15 @@ impl Sheet {
         Ok(Self { header, chunks, first_line: lines + 1 })
     }
 
-    /// Visits each row that is not blank, with its line, and returns those lines.
+    /// Visits each row that is not blank, with its line.
     /// Unlike a log, such a table can spare no row.
     pub(crate) fn for_each_row(
         mut self,
         path: &Path,
         most_cells: usize,
         mut visit: impl FnMut(Record<'_>, u64),
-    ) -> Result<Vec<u64>, Error> {
-        let (mut chunk, mut records, mut lines) =
-            (Chunk::default(), Records::new(self.header.separator), Vec::new());
+    ) -> Result<(), Error> {
+        let (mut chunk, mut records, mut rows) = (Chunk::default(), Records::new(self.header.separator), 0);
         let width = self.header.names.len();
         while self
             .chunks
@@ -156,18 +155,18 @@ impl Sheet {
                             "this row has more cells than the header; quote any cell that holds a comma",
                         );
                     }
-                    _ if lines.len() * width > most_cells => {
+                    _ if rows * width > most_cells => {
                         return refuse(&format!(
                             "the table is over the limit of {most_cells} cells; shorten it"
                         ));
                     }
                     _ => visit(record, self.first_line + record.line),
                 }
-                lines.push(self.first_line + record.line);
+                rows += 1;
             }
             self.first_line += records.rewind();
         }
-        Ok(lines)
+        Ok(())
     }
 
     /// The error for a chunk that could not be read, where `line` is the line that it would have begun on.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::model::{LogOdds, LogisticModel};
 use super::newton::minimise;
 use super::objective::Objective;
-use crate::classes::Examples;
+use crate::classes::{Examples, without_gaps};
 use crate::error::require;
 use crate::prepare::Standardiser;
 use crate::{Dimension, Domain, Error, Labelled, Learner, Tunable};
@@ -78,11 +78,12 @@ impl Learner for Logistic {
         let Examples { encoder, mut matrix, labels, classes, weights } = Examples::new(data, self.balance)?;
         let (rows, width) = matrix.shape();
         let scales = Standardiser::fit(&mut matrix, data.weights());
-        let present: Vec<usize> = (0..classes).filter(|class| labels.contains(class)).collect();
+        let (has_rows, labels) = without_gaps(labels, classes);
+        let present: Vec<usize> = (0..classes).filter(|&class| has_rows[class]).collect();
         let strength = (self.c * rows as f64).recip();
         let objective = Objective {
             design: matrix,
-            labels: labels.iter().map(|label| present.partition_point(|class| class < label)).collect(),
+            labels,
             classes: present.len(),
             weights: (0..rows)
                 .map(|row| weights.as_ref().map_or(1.0, |all| all[row]) / rows as f64)

@@ -9,7 +9,7 @@ use super::layout::Layout;
 use super::perceptron::{LogLoss, Perceptron};
 use super::trainer::Trainer;
 use super::{Activation, MlpModel, Optimiser};
-use crate::classes::Examples;
+use crate::classes::{Examples, without_gaps};
 use crate::error::require;
 use crate::prepare::Standardiser;
 use crate::{Dimension, Domain, Error, Labelled, Learner, Tunable};
@@ -97,15 +97,12 @@ impl Mlp {
         require((0.0..=1e6).contains(&alpha), "alpha", "must be from 0 to 1e6")?;
         let Examples { encoder, mut matrix, labels, classes, weights } = Examples::new(data, self.balance)?;
         let scales = Standardiser::fit(&mut matrix, data.weights());
-        let present: Vec<bool> = (0..classes).map(|class| labels.contains(&class)).collect();
+        let (present, labels) = without_gaps(labels, classes);
         let layout = self.layout(encoder.width(), &present)?;
         let mut network = LogLoss {
             perceptron: Perceptron::new(layout, activation, &matrix),
-            labels: labels
-                .iter()
-                .map(|&label| present[..label].iter().filter(|&&lower| lower).count())
-                .collect(),
             weights: weights.unwrap_or_else(|| vec![1.0; labels.len()]),
+            labels,
             alpha,
         };
         let random = &mut Pcg64Mcg::seed_from_u64(seed);

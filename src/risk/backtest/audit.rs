@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use engagement_stats::mean;
 use serde::Serialize;
 
 use super::Scored;
@@ -56,11 +57,8 @@ pub(super) fn of(cohorts: &[Scored<'_>], week: u32) -> Vec<Audit> {
         }
     }
     let flagged = |members: &[Member]| {
-        (members.len() >= FEWEST).then(|| {
-            [0, 1, 2].map(|method| {
-                members.iter().map(|(_, flags)| flags[method]).sum::<f64>() / members.len() as f64
-            })
-        })
+        (members.len() >= FEWEST)
+            .then(|| [0, 1, 2].map(|method| mean(members.iter().map(|(_, flags)| flags[method]))))
     };
     let audit = |((attribute, group), mut members): ((&String, &String), Vec<Member>)| {
         let (students, flag_rate) = (members.len(), flagged(&members)?);

@@ -7,7 +7,7 @@ pub use audit::Audit;
 
 use std::path::{Path, PathBuf};
 
-use engagement_core::{Factor, Progress, Student, Table, View};
+use engagement_core::{Progress, Student, View};
 use engagement_io::Output;
 use engagement_models::Folds;
 use engagement_stats::{AtTop, CalibrationBin, at_top, auc, auc_interval, brier, calibration};
@@ -15,6 +15,7 @@ use serde::Serialize;
 
 use super::label::Snapshot;
 use super::{Assessment, Label, RiskModel, rank};
+use crate::rows::Rows;
 use crate::{Cohort, Error, output};
 
 const USUAL_WEEKS: [u32; 4] = [2, 4, 8, 12];
@@ -160,28 +161,21 @@ impl Backtest {
 
     /// Writes `backtest.csv`, `result.json` and `index.html` into `folder`.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
-        let rows: Vec<(&Round, &MethodResult)> = self
-            .rounds
-            .iter()
-            .flat_map(|round| round.methods.iter().map(move |found| (round, found)))
-            .collect();
-        let numbers = |value: fn(&Round, &MethodResult) -> Option<f64>| {
-            rows.iter().map(|(round, found)| value(round, found).unwrap_or(f64::NAN)).collect::<Vec<_>>()
-        };
-        let label = self.label.to_string();
-        let table = Table::new()
-            .with("course", rows.iter().map(|(round, _)| Some(round.course.as_str())).collect::<Factor>())?
-            .with("week", numbers(|round, _| Some(round.week.into())))?
-            .with("method", rows.iter().map(|(_, found)| Some(found.method.name())).collect::<Factor>())?
-            .with("auc", numbers(|_, found| found.auc))?
-            .with("auc_low", numbers(|_, found| Some(found.interval?.0)))?
-            .with("auc_high", numbers(|_, found| Some(found.interval?.1)))?
-            .with("precision", numbers(|_, found| Some(found.top_tenth.as_ref()?.precision)))?
-            .with("recall", numbers(|_, found| Some(found.top_tenth.as_ref()?.recall)))?
-            .with("brier", numbers(|_, found| found.brier))?
-            .with("students", numbers(|round, _| Some(round.students as f64)))?
-            .with("at_risk", numbers(|round, _| Some(round.at_risk as f64)))?
-            .with("label", rows.iter().map(|_| Some(label.as_str())).collect::<Factor>())?;
+        let rows = self.rounds.iter().flat_map(|round| round.methods.iter().map(move |found| (round, found)));
+        let table = Rows::new(rows)
+            .text("course", |(round, _)| &round.course)
+            .number("week", |(round, _)| round.week.into())
+            .text("method", |(_, found)| found.method.name())
+            .optional("auc", |(_, found)| found.auc)
+            .optional("auc_low", |(_, found)| Some(found.interval?.0))
+            .optional("auc_high", |(_, found)| Some(found.interval?.1))
+            .optional("precision", |(_, found)| Some(found.top_tenth.as_ref()?.precision))
+            .optional("recall", |(_, found)| Some(found.top_tenth.as_ref()?.recall))
+            .optional("brier", |(_, found)| found.brier)
+            .number("students", |(round, _)| round.students as f64)
+            .number("at_risk", |(round, _)| round.at_risk as f64)
+            .text("label", |_| self.label.to_string())
+            .table?;
         let mut output = Output::create(folder, self.inputs.iter().map(PathBuf::as_path))?;
         output.table("backtest.csv", &table)?;
         output::write_result(&mut output, self, &self.page())?;

@@ -1,6 +1,7 @@
 //! The backtest in words and as a page.
 
 use engagement_report::{Cell, Chart, DataTable, Heading, Intervals, Lines, Page, Section, number};
+use engagement_stats::mean;
 
 use super::{Backtest, Method, MethodResult, Round};
 use crate::output;
@@ -10,11 +11,6 @@ impl Method {
     fn label(self) -> &'static str {
         ["Trained model", "Ranking, untrained", "Days since last click"][self as usize]
     }
-}
-
-fn mean(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / count
 }
 
 pub(super) fn findings(backtest: &Backtest) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! The paper's description of a cohort: when students drop out, and how much each kind clicks.
 
 use engagement_core::{Student, View};
+use engagement_stats::{mean, sd};
 use serde::Serialize;
 
 use crate::risk::Label;
@@ -57,6 +58,5 @@ pub(super) fn daily_clicks(view: &View<'_>, student: &Student<'_>, weeks: u32) -
 
 /// The total, the mean and the population standard deviation.
 pub(super) fn summary(values: &[f64]) -> [f64; 3] {
-    let (total, n) = (values.iter().sum::<f64>(), values.len() as f64);
-    [total, total / n, (values.iter().map(|value| (value - total / n).powi(2)).sum::<f64>() / n).sqrt()]
+    [values.iter().sum(), mean(values.iter().copied()), sd(values)]
 }

@@ -5,7 +5,7 @@ mod page;
 
 use std::path::{Path, PathBuf};
 
-use engagement_core::{Factor, Progress, Table};
+use engagement_core::{Progress, Table};
 use engagement_io::Output;
 use engagement_models::{Classifier, Contest, Folds, Labelled, Learner, Model, Search, Strategy};
 use engagement_stats::{Anova, Bootstrap, Tukey, anova, auc, paired_bootstrap, tukey};
@@ -14,6 +14,7 @@ use serde::Serialize;
 use super::Label;
 use super::backtest::oldest_first;
 use super::label::Snapshot;
+use crate::rows::Rows;
 use crate::{Cohort, Error, output, tune};
 use describe::Description;
 
@@ -169,21 +170,17 @@ impl PaperStudy {
 
     /// Writes `backtest.csv`, `result.json` and `index.html` into `folder`.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
-        let rows: Vec<(u32, &Entry)> =
-            self.weeks.iter().flat_map(|week| week.entries.iter().map(|entry| (week.week, entry))).collect();
-        let numbers = |value: fn(u32, &Entry) -> f64| {
-            rows.iter().map(|&(week, entry)| value(week, entry)).collect::<Vec<_>>()
-        };
-        let label = self.label.to_string();
-        let table = Table::new()
-            .with("course", rows.iter().map(|_| Some(self.course.as_str())).collect::<Factor>())?
-            .with("week", numbers(|week, _| week.into()))?
-            .with("method", rows.iter().map(|(_, entry)| Some(entry.method)).collect::<Factor>())?
-            .with("auc", numbers(|_, entry| entry.auc))?
-            .with("auc_in_search", numbers(|_, entry| entry.auc_in_search.unwrap_or(f64::NAN)))?
-            .with("candidates", numbers(|_, entry| entry.candidates as f64))?
-            .with("family", rows.iter().map(|(_, entry)| Some(entry.winner.family())).collect::<Factor>())?
-            .with("label", rows.iter().map(|_| Some(label.as_str())).collect::<Factor>())?;
+        let rows = self.weeks.iter().flat_map(|week| week.entries.iter().map(|entry| (week.week, entry)));
+        let table = Rows::new(rows)
+            .text("course", |_| &self.course)
+            .number("week", |&(week, _)| week.into())
+            .text("method", |(_, entry)| entry.method)
+            .number("auc", |(_, entry)| entry.auc)
+            .optional("auc_in_search", |(_, entry)| entry.auc_in_search)
+            .number("candidates", |(_, entry)| entry.candidates as f64)
+            .text("family", |(_, entry)| entry.winner.family())
+            .text("label", |_| self.label.to_string())
+            .table?;
         let mut output = Output::create(folder, self.inputs.iter().map(PathBuf::as_path))?;
         output.table("backtest.csv", &table)?;
         output::write_result(&mut output, self, &self.page())?;
