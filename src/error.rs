@@ -15,6 +15,12 @@ pub enum Error {
     /// A model could not be fitted.
     #[error(transparent)]
     Model(#[from] engagement_models::Error),
+    /// A graph or its communities could not be computed.
+    #[error(transparent)]
+    Graph(#[from] engagement_graph::Error),
+    /// Posts could not be analysed.
+    #[error(transparent)]
+    Text(#[from] engagement_text::Error),
     /// The data hold too little for the study.
     #[error("{0}")]
     TooLittle(String),

@@ -22,10 +22,12 @@ mod cohort;
 pub mod drivers;
 mod error;
 pub mod fit;
+pub mod forum;
 pub mod metrics;
 mod output;
 pub mod risk;
 mod rows;
+pub mod sequences;
 mod simulate;
 mod training;
 pub mod tune;
@@ -33,10 +35,12 @@ mod words;
 
 pub use cohort::Cohort;
 pub use engagement_core as core;
+pub use engagement_graph as graph;
 pub use engagement_io as io;
 pub use engagement_models as models;
 pub use engagement_report as report;
 pub use engagement_stats as stats;
+pub use engagement_text as text;
 pub use error::Error;
 pub use simulate::write_simulation;
 

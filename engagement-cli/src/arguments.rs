@@ -49,6 +49,10 @@ pub(crate) enum Command {
     /// List the students who may need help, train a model for that, or test it on past cohorts
     #[command(subcommand)]
     Risk(Risk),
+    /// Compare each student's path through the course with the intended one, and predict grade bands
+    Sequences(crate::sequences::Arguments),
+    /// Show who talks to whom in the forum, who is isolated, and which questions have no answer
+    Forum(crate::forum::Arguments),
     /// Search for the best classifier of any CSV table; Ctrl-C stops with the best so far
     Tune {
         /// The table to learn from

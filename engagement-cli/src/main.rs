@@ -1,6 +1,8 @@
 //! The `engagement` command. It parses arguments, calls the library and prints.
 
 mod arguments;
+mod forum;
+mod sequences;
 mod terminal;
 
 use std::error::Error;
@@ -13,7 +15,7 @@ use engagement::core::simulate::Simulation;
 use engagement::core::{Progress, Step};
 use engagement::drivers::{Drivers, Options};
 use engagement::fit::{Fit, Fitted};
-use engagement::io::read_log;
+use engagement::io::read_logs;
 use engagement::metrics::Scoring;
 use engagement::models::{Classifier, Pipeline, Search, Strategy};
 use engagement::risk::{Backtest, PaperOptions, PaperStudy, RiskList, Trained};
@@ -77,6 +79,8 @@ fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> 
             terminal.say(&fitted.summary().to_string());
             fitted.write(&out.path, save.as_deref())?
         }
+        Command::Sequences(arguments) => sequences::run(arguments, seed, terminal, progress)?,
+        Command::Forum(arguments) => forum::run(arguments, seed, terminal, progress)?,
         Command::Risk(command) => risk(command, seed, terminal, progress)?,
         Command::Tune { table, target, family, budget: Budget { population, generations }, out } => {
             let families = if family.is_empty() { Classifier::defaults().into() } else { family };
@@ -111,7 +115,7 @@ fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> 
         }
         Command::Inspect { file, json, reading } => {
             let source = reading.open(&file)?;
-            let (_, summary) = read_log(&source.log, &source.log_options(), progress)?;
+            let (_, summary) = read_logs(&source.logs, &source.log_options(), progress)?;
             let text =
                 if json { serde_json::to_string_pretty(&summary)? } else { printable(&summary.to_string()) };
             terminal.clear();

@@ -34,8 +34,10 @@
 
 mod course;
 mod error;
+pub mod forum;
 mod log;
 mod metrics;
+pub mod sequences;
 #[cfg(feature = "simulate")]
 pub mod simulate;
 mod time;

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::read::read_text;
 use crate::{
-    DateOrder, Error, Field, LogOptions, LogSummary, RosterFile, RosterSummary, course_file, read_log,
+    DateOrder, Error, Field, LogOptions, LogSummary, RosterFile, RosterSummary, course_file, read_logs,
 };
 
 const LARGEST_COURSE_FILE: u64 = 1 << 20;
@@ -17,8 +17,12 @@ const LARGEST_COURSE_FILE: u64 = 1 << 20;
 /// A course's files and settings, before anything is read from the log. Change any field, then [`load`](Self::load).
 #[derive(Clone, Debug)]
 pub struct CourseSource {
-    /// The log file.
-    pub log: PathBuf,
+    /// The log file, or several exports that may overlap.
+    pub logs: Vec<PathBuf>,
+    /// See [`LogOptions::course`].
+    pub course: Option<String>,
+    /// The forum export.
+    pub forum: Option<PathBuf>,
     /// The roster.
     pub roster: Option<RosterFile>,
     /// The settings.
@@ -60,7 +64,9 @@ impl CourseSource {
         }
         let (settings, columns) = Default::default();
         Ok(Self {
-            log: path,
+            logs: vec![path],
+            course: None,
+            forum: None,
             roster: None,
             settings,
             date_order: None,
@@ -76,13 +82,13 @@ impl CourseSource {
             self.roster.as_ref().map(|roster| &roster.file),
             self.course_file.as_ref().map(|(path, _)| path),
         ];
-        others.into_iter().flatten().chain([&self.log]).map(PathBuf::as_path)
+        others.into_iter().flatten().chain(&self.logs).chain(&self.forum).map(PathBuf::as_path)
     }
 
     /// How the log is read.
     pub fn log_options(&self) -> LogOptions {
-        let Self { date_order, time_zone, columns, .. } = self.clone();
-        LogOptions { start: self.settings.start, date_order, time_zone, columns }
+        let Self { date_order, time_zone, columns, course, .. } = self.clone();
+        LogOptions { start: self.settings.start, date_order, time_zone, columns, course }
     }
 
     /// Reads the log and the roster.
@@ -95,9 +101,9 @@ impl CourseSource {
         let options = self.log_options();
         let (roster, roster_summary) =
             self.roster.as_ref().map(|roster| roster.read(&options)).transpose()?.unzip();
-        let (log, log_summary) = read_log(&self.log, &options, progress)?;
+        let (log, log_summary) = read_logs(&self.logs, &options, progress)?;
         let course = Course::new(log, roster, self.settings.clone()).map_err(|error| self.locate(error))?;
-        let log_file = self.log.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let log_file = self.logs[0].file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok((course, Provenance { log_file, log: log_summary, roster: roster_summary }))
     }
 
@@ -110,7 +116,7 @@ impl CourseSource {
             (engagement_core::Error::Setting { key, .. }, _, Some((path, text))) => {
                 Error::invalid(path, &error).at(course_file::line_of_key(text, key))
             }
-            _ => Error::invalid(&self.log, error),
+            _ => Error::invalid(&self.logs[0], error),
         }
     }
 }

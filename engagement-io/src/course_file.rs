@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use engagement_core::sequences::Rules;
 use engagement_core::{ChapterRule, Date, Pattern, Resource, Scaling, Settings, nearest};
 use indexmap::IndexMap;
 use jiff::tz::TimeZone;
@@ -21,9 +22,11 @@ struct Keys {
     name: Option<String>,
     #[serde(deserialize_with = "texts", serialize_with = "only")]
     log: Vec<String>,
-    /// This and `optimal_path` are for studies of forums and sequences. No metric reads them.
+
     forum: Option<PathBuf>,
-    optimal_path: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    optimal_path: Vec<String>,
+    course: Option<String>,
     start: Option<Day>,
     weeks: Option<u32>,
     breaks: Option<Vec<u32>>,
@@ -44,6 +47,7 @@ struct Keys {
     session_gaps: BTreeMap<String, f64>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     columns: BTreeMap<Field, String>,
+    sequences: Option<Rules>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -128,16 +132,9 @@ pub(crate) fn parse(path: &Path, text: String) -> Result<CourseSource, Error> {
         Error::invalid(path, format!("`{key}` {problem}")).at(line_of_key(&text, key))
     };
     let folder = path.parent().unwrap_or(Path::new(""));
-    let log = match &keys.log[..] {
-        [log] => folder.join(log),
-        [] => return Err(refuse("log", "is missing; add a line such as `log = \"log.csv\"` at the top")),
-        _ => {
-            return Err(refuse(
-                "log",
-                "lists several files, but only one can be read; download the whole log as one file",
-            ));
-        }
-    };
+    if keys.log.is_empty() {
+        return Err(refuse("log", "is missing; add a line such as `log = \"log.csv\"` at the top"));
+    }
     let zone = |name: String| {
         TimeZone::get(&name)
             .map_err(|_| refuse("time_zone", "is no known zone; write it like \"Europe/London\""))
@@ -173,7 +170,12 @@ pub(crate) fn parse(path: &Path, text: String) -> Result<CourseSource, Error> {
         action,
         available,
     };
+    let mut sequences = keys.sequences.unwrap_or_default();
+    if !keys.optimal_path.is_empty() {
+        sequences.optimal_path = keys.optimal_path;
+    }
     let settings = Settings {
+        sequences,
         name: keys.name,
         delivery: keys.delivery,
         start: keys.start.map(|day| day.0),
@@ -190,7 +192,9 @@ pub(crate) fn parse(path: &Path, text: String) -> Result<CourseSource, Error> {
         resources: keys.resources.into_iter().map(resource).collect(),
     };
     Ok(CourseSource {
-        log,
+        logs: keys.log.iter().map(|log| folder.join(log)).collect(),
+        course: keys.course,
+        forum: keys.forum.map(|forum| folder.join(forum)),
         roster: keys.roster.map(|roster| RosterFile { file: folder.join(&roster.file), ..roster }),
         settings,
         date_order: keys.date_order,
@@ -253,6 +257,7 @@ pub(crate) fn compose(
         weights,
         scaling,
         resources,
+        sequences,
     } = settings.clone();
     let (pattern, items) = match chapters {
         ChapterRule::Pattern(pattern) => (Some(pattern), None),
@@ -283,6 +288,7 @@ pub(crate) fn compose(
         chapters: ChapterKeys { pattern, scaling, weights, items },
         resources: resources.into_iter().map(resource).collect(),
         session_gaps,
+        sequences: Some(sequences).filter(|rules| *rules != Rules::default()),
         ..Keys::default()
     })
 }

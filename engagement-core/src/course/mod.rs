@@ -18,6 +18,7 @@ pub use view::{LeftOut, Student, View};
 use class::Class;
 use evidence::Evidence;
 
+use crate::forum::Forum;
 use crate::{Error, Log, Time};
 
 /// One run of a course. Metrics read it through a [`View`].
@@ -25,6 +26,7 @@ use crate::{Error, Log, Time};
 pub struct Course {
     log: Log,
     roster: Option<Roster>,
+    forum: Option<Forum>,
     settings: Settings,
     calendar: Calendar,
     evidence: Vec<Evidence>,
@@ -50,7 +52,17 @@ impl Course {
             log.people().flat_map(|(person, events)| [events.last(), person.facts.last().map(|fact| fact.0)]);
         let calendar = Calendar::resolve(&settings, &class.student_events(), traces.flatten().max())?;
         class.check_join(calendar)?;
-        Ok(Self { log, roster, settings, calendar, evidence })
+        Ok(Self { log, roster, forum: None, settings, calendar, evidence })
+    }
+
+    /// The same course with its forum.
+    pub fn with_forum(self, forum: Forum) -> Self {
+        Self { forum: Some(forum), ..self }
+    }
+
+    /// Every post, if the course has a forum.
+    pub fn forum(&self) -> Option<&Forum> {
+        self.forum.as_ref()
     }
 
     /// Everyone's events, staff's too.

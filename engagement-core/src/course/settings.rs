@@ -54,6 +54,8 @@ pub struct Settings {
     pub scaling: Scaling,
     /// What to count besides all clicks. If it is empty, each component is a resource.
     pub resources: Vec<Resource>,
+    /// How activity sequences are made and compared.
+    pub sequences: crate::sequences::Rules,
 }
 
 /// How items are given their chapters.

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::class::{Account, Class};
+use crate::forum::{Author, Post};
 use crate::time::{DAY, date_of, day_of, midnight};
 use crate::{Activity, Calendar, Course, Events, Fact, Item, Log, Reason, Settings, Time, Unmatched};
 
@@ -75,7 +76,7 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     pub(super) fn new(course: &'a Course, hides_from: Option<i64>) -> Self {
-        let Course { log, roster, settings, calendar, evidence } = course;
+        let Course { log, roster, settings, calendar, evidence, .. } = course;
         let now = hides_from.unwrap_or(i64::MAX);
         let class = Class::before(now, log, evidence, roster.as_ref(), settings);
         let end = calendar.end_of_week(calendar.weeks()).min(now);
@@ -229,6 +230,17 @@ impl<'a> View<'a> {
     /// What [`Activity::item`] indexes. Some may not occur in this view.
     pub fn items(&self) -> &'a [Item] {
         self.log().items()
+    }
+
+    /// The posts that were written before the view ends, oldest first, if the course has a forum.
+    pub fn posts(&self) -> Option<&'a [Post]> {
+        let (posts, now) = (self.course.forum()?.posts(), self.hides_from.unwrap_or(i64::MAX));
+        Some(&posts[..posts.partition_point(|post| post.time.seconds() < now)])
+    }
+
+    /// What [`Post::author`] indexes. Some may not have posted in this view.
+    pub fn authors(&self) -> &'a [Author] {
+        self.course.forum().map_or(&[], |forum| forum.authors())
     }
 
     fn log(&self) -> &'a Log {

@@ -2,10 +2,12 @@
 
 #![expect(clippy::unwrap_used)]
 
+mod forum;
 mod inference;
 mod metrics;
 mod properties;
 mod roster;
+mod sequences;
 
 use engagement_core::{Course, Date, Event, LogBuilder, Settings, Time, View, date};
 

@@ -45,6 +45,20 @@ pub struct LogOptions {
     pub time_zone: Option<TimeZone>,
     /// The headings of columns that are called something else.
     pub columns: BTreeMap<Field, String>,
+    /// The course to read, where the file holds several.
+    pub course: Option<String>,
+}
+
+/// Reads several exports of one course as one log.
+pub fn read_logs(
+    paths: &[impl AsRef<Path>],
+    options: &LogOptions,
+    progress: Progress<'_>,
+) -> Result<(Log, LogSummary), Error> {
+    match paths {
+        [path] => read_log(path, options, progress),
+        _ => Err(Error::invalid(Path::new("log"), "lists several files, but only one can be read")),
+    }
 }
 
 /// Reads Moodle's CSV log in English, or any table with a student and a time. It may be gzipped.

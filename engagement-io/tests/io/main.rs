@@ -4,7 +4,11 @@
 
 mod course;
 mod dates;
+mod exports;
+mod forum;
 mod log;
+mod privacy;
+mod roster;
 mod table;
 
 use std::path::PathBuf;

@@ -8,6 +8,7 @@ mod contract;
 mod gam;
 mod linear;
 mod logistic;
+mod neighbours;
 mod neural;
 mod search;
 mod svr;

@@ -1,0 +1,1 @@
+//! Activity strings and durations.

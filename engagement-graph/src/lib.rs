@@ -1,0 +1,5 @@
+//! Communities and centralities.
+
+mod error;
+
+pub use error::Error;

@@ -1,0 +1,1 @@
+//! Reads Moodle's forum export.

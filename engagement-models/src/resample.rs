@@ -1,0 +1,1 @@
+//! Balances the classes of a training set.
