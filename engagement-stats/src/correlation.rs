@@ -1,8 +1,8 @@
-//! Rank correlation.
+//! Linear and rank correlation.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{NORMAL_975, ranks};
+use crate::{NORMAL_975, mean, ranks};
 
 /// A rank correlation and how far it can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,25 +22,34 @@ pub struct Correlation {
 ///
 /// Returns `None` if the lengths differ or either side is constant.
 pub fn spearman(x: &[f64], y: &[f64]) -> Option<Correlation> {
-    if x.len() != y.len() {
-        return None;
-    }
-    let (x, y): (Vec<f64>, Vec<f64>) = x.iter().zip(y).filter(|(x, y)| !x.is_nan() && !y.is_nan()).unzip();
-    let n = x.len();
-    let middle = (n + 1) as f64 / 2.0;
-    let (x, y) = (ranks(&x), ranks(&y));
-    let product =
-        |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| (a - middle) * (b - middle)).sum::<f64>();
-    let spread = (product(&x, &x) * product(&y, &y)).sqrt();
-    if spread == 0.0 {
-        return None;
-    }
-    let rho = (product(&x, &y) / spread).clamp(-1.0, 1.0);
+    let (x, y) = complete_pairs(x, y)?;
+    let (n, rho) = (x.len(), pearson(&ranks(&x), &ranks(&y))?);
     let interval = (n > 3 && rho.abs() < 1.0).then(|| {
         let margin = NORMAL_975 * ((1.0 + rho * rho / 2.0) / (n - 3) as f64).sqrt();
         ((rho.atanh() - margin).tanh(), (rho.atanh() + margin).tanh())
     });
     Some(Correlation { rho, n, interval })
+}
+
+/// Pearson's correlation over the pairs in which neither value is missing.
+///
+/// Returns `None` if the lengths differ, either side is constant, or a value is infinite.
+pub fn pearson(x: &[f64], y: &[f64]) -> Option<f64> {
+    // Measured from the first value, a constant side is exactly zero.
+    let centred = |values: Vec<f64>| {
+        let from_first = values.iter().map(|value| value - values[0]);
+        let middle = mean(from_first.clone());
+        from_first.map(|value| value - middle).collect::<Vec<_>>()
+    };
+    let (x, y) = complete_pairs(x, y)?;
+    let (x, y) = (centred(x), centred(y));
+    let product = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let spread = (product(&x, &x) * product(&y, &y)).sqrt();
+    spread.is_normal().then(|| (product(&x, &y) / spread).clamp(-1.0, 1.0))
+}
+
+fn complete_pairs(x: &[f64], y: &[f64]) -> Option<(Vec<f64>, Vec<f64>)> {
+    (x.len() == y.len()).then(|| x.iter().zip(y).filter(|(x, y)| !x.is_nan() && !y.is_nan()).unzip())
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Tables, statistics and progress reporting, shared by the `engagement` crates.
 //!
 //! It knows nothing of logs or students. Throughout, a missing number is `NaN`. The feature `inference` adds
-//! analysis of variance, Tukey's test and a paired bootstrap.
+//! analysis of variance, Tukey's, Mann and Whitney's and Lilliefors's tests, Holm's correction and a paired bootstrap.
 //!
 //! ```
 //! use engagement_stats::{Table, spearman};
@@ -21,17 +21,19 @@ mod correlation;
 mod inference;
 mod moments;
 mod order;
+mod partitions;
 mod progress;
 mod scores;
 mod spelling;
 mod table;
 
 pub use confusion::Confusion;
-pub use correlation::{Correlation, spearman};
+pub use correlation::{Correlation, pearson, spearman};
 #[cfg(feature = "inference")]
-pub use inference::{Anova, Bootstrap, Tukey, anova, paired_bootstrap, tukey};
+pub use inference::*;
 pub use moments::{mean, sd};
 pub use order::{median, quantile, quantile_by_rank, ranks};
+pub use partitions::adjusted_rand;
 pub use progress::{Cancelled, Progress, Step};
 pub use scores::{AtTop, CalibrationBin, at_top, auc, auc_interval, brier, calibration, roc};
 pub use spelling::nearest;

@@ -124,3 +124,32 @@ fn the_bootstrap_matches_scipy() {
     assert_eq!(paired_bootstrap(5, 99, 1, |_| Some(0.0)).unwrap().p_value, 1.0);
     assert_eq!(paired_bootstrap(5, 99, 1, |rows| rows.is_sorted().then_some(1.0)), None);
 }
+
+#[test]
+fn mann_whitney_matches_scipy_with_and_without_ties() {
+    for case in list::<Value>(&reference("ranked")) {
+        let found = mann_whitney(&list(&case["first"]), &list(&case["second"])).unwrap();
+        assert_matches([found.u, found.p_value], &case["found"], 1e-9);
+    }
+    assert_eq!(mann_whitney(&[2.0; 9], &[2.0, f64::NAN]).unwrap().p_value, 1.0);
+    assert_eq!(mann_whitney(&[f64::NAN], &[1.0]), None);
+}
+
+#[test]
+fn lilliefors_matches_scipys_simulation() {
+    for case in list::<Value>(&reference("normality")) {
+        let found = lilliefors(&list(&case["values"])).unwrap();
+        assert_matches([found.distance], &case["distance"], 1e-9);
+        assert_matches([found.p_value], &case["p"], 0.005);
+    }
+    assert_eq!(lilliefors(&[0.1; 7]), None);
+}
+
+#[test]
+fn agreement_matches_scikit_learn_and_scipy() {
+    let case = reference("agreement");
+    let (first, second) = (&case["first"], &case["second"]);
+    let found = [adjusted_rand(&list(first), &list(second)), pearson(&list(first), &list(second))];
+    assert_matches(found.into_iter().flatten(), &case["found"], 1e-12);
+    assert_eq!(pearson(&[0.1; 3], &[1.0, 2.0, 4.0]), None);
+}
