@@ -81,6 +81,10 @@ impl Tune<'_> {
         let target: Vec<usize> =
             labels.iter().flatten().map(|label| classes.partition_point(|class| class < label)).collect();
 
+        check_classes(&classes, &target, self.search.folds).map_err(|problem| {
+            engagement_io::Error::invalid(self.table, format!("`{}` {problem}", self.target))
+        })?;
+
         let run = || {
             let data = Labelled::new(training.input.clone(), target)?;
             // A quick fit finds bad values while their rows are still those of the file.
@@ -102,6 +106,29 @@ impl Tune<'_> {
             classes,
             input: self.table.to_owned(),
         })
+    }
+}
+
+/// Each class needs a row in every fold, once some are held out.
+fn check_classes(classes: &[String], target: &[usize], folds: usize) -> Result<(), String> {
+    let needed = (folds * HELD_OUT).div_ceil(HELD_OUT - 1);
+    let mut sizes = vec![0; classes.len()];
+    target.iter().for_each(|&class| sizes[class] += 1);
+    match (classes, sizes.iter().position(|&size| size < needed)) {
+        ([only], _) => Err(format!(
+            "has one class only, `{only}`, so there is nothing to tell apart; add rows of another"
+        )),
+        (_, Some(_)) if 2 * classes.len() > target.len() && classes.len() > 2 => Err(format!(
+            "has {} different values, so it holds no classes; for a number, use `fit`",
+            classes.len()
+        )),
+        (_, Some(rare)) => Err(format!(
+            "is `{}` in only {}, but each class needs {needed}: one for each of the {folds} folds, and a fifth to hold out; \
+             add rows, or merge classes",
+            classes[rare],
+            count(sizes[rare], "row")
+        )),
+        _ => Ok(()),
     }
 }
 

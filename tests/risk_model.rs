@@ -93,6 +93,33 @@ fn signals_match_their_closed_forms() {
 }
 
 #[test]
+fn signals_of_style_match_their_closed_forms() {
+    let model = RiskModel::train(&[labelled(&years(200)[0], 4)]).unwrap();
+    let mut log = LogBuilder::new();
+    let mut click = |student, time: &str, item, component| {
+        log.push(Event::new(student, time.parse().unwrap(), item).component(component));
+    };
+    for student in ["a", "b"] {
+        click(student, "2024-09-29 10:00", "notes", "File");
+        click(student, "2024-10-06 10:00", "quiz", "Quiz");
+    }
+    (0..4).for_each(|_| click("c", "2024-10-06 10:00", "notes", "File"));
+    let settings = Settings { start: Some(date(2024, 9, 30)), weeks: Some(1), ..Settings::default() };
+    let course = Course::new(log.build(), None, settings).unwrap();
+    let week_ago = 0.5_f64.powf(7.0 / 21.0);
+    for (signal, value, median) in [
+        ("preparation", 0.0, 1.0),
+        ("cramming", 4.0 / 2.0, 2.0 / 3.0),
+        ("in_step", (1.0 + 0.5) / 4.0, (2.0 + week_ago) / (4.0 + week_ago)),
+        ("share:Quiz", 5.0 / 4.0 / 9.0, (1.0 + 5.0 / 4.0) / 7.0),
+    ] {
+        let class = heeding(signal, &model).assess(&course.at_week(1)).unwrap();
+        let [reason] = &class[2].reasons[..] else { panic!("{signal}: {class:?}") };
+        assert!((reason.value - value).abs() + (reason.class_median - median).abs() < 1e-12, "{reason:?}");
+    }
+}
+
+#[test]
 fn later_events_change_nothing() {
     let longer = [fortnight(), vec![("c", 14, "quiz"), ("c", 15, "a new item"), ("a", 30, "notes")]].concat();
     assert_eq!(rank(&course(&longer, &[]).at_week(2)), rank(&course(&fortnight(), &[]).at_week(2)));
@@ -141,7 +168,9 @@ fn a_model_is_calibrated_and_its_reasons_point_the_right_way() {
     assert!(model.converged() && observed(high) > observed(low) + 0.2);
     assert!([low, high].iter().all(|part| (mean(&|own| own.risk, part) - observed(part)).abs() < 0.1));
     for reason in high.iter().flat_map(|own| &own.reasons) {
-        assert_eq!(reason.value > reason.class_median, reason.signal == "silence", "{reason:?}");
+        let more_is_worse = ["silence", "cramming"].contains(&reason.signal.as_str());
+        let is_share = reason.signal.starts_with("share:");
+        assert!(is_share || (reason.value > reason.class_median) == more_is_worse, "{reason:?}");
     }
     assert!(high.iter().all(|own| (1..=3).contains(&own.reasons.len())));
 }
@@ -163,7 +192,7 @@ fn a_saved_model_names_nobody_and_a_damaged_one_is_refused() {
     let (view, labels) = labelled(&years[0], 4);
     let model = RiskModel::train(&[(view.clone(), labels)]).unwrap();
     let json = save(&model).unwrap();
-    assert!(json.len() < 700 && view.students().iter().all(|student| !json.contains(&student.name)));
+    assert!(json.len() < 1200 && view.students().iter().all(|student| !json.contains(&student.name)));
     assert_eq!(load::<RiskModel>(&json).unwrap().assess(&view), model.assess(&view));
     assert!(model.predict(&Table::new()).is_err());
     for (part, damage) in [("/weights", json!({})), ("/weights/trend", json!(-1)), ("/cohorts", json!([]))] {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use engagement_core::{Progress, Student, View};
 use engagement_io::Output;
-use engagement_models::Folds;
+
 use engagement_stats::{AtTop, CalibrationBin, at_top, auc, auc_interval, brier, calibration};
 use serde::Serialize;
 
@@ -19,7 +19,6 @@ use crate::rows::Rows;
 use crate::{Cohort, Error, output};
 
 const USUAL_WEEKS: [u32; 4] = [2, 4, 8, 12];
-const FOLDS: usize = 10;
 
 /// A way of ordering a class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -110,8 +109,7 @@ impl Backtest {
     ///
     /// # Errors
     ///
-    /// Those of [`Trained::train`](super::Trained::train), if cross-validation has fewer students of a kind than
-    /// folds, or if `progress` cancels.
+    /// Those of [`Trained::train`](super::Trained::train), or if `progress` cancels.
     pub fn run(
         cohorts: &[Cohort],
         weeks: Option<&[u32]>,
@@ -135,7 +133,7 @@ impl Backtest {
             let mut scored = Vec::new();
             for (cohort, snapshot) in sorted.iter().zip(&snapshots) {
                 let risks = match &snapshots[..sorted.partition_point(|other| start(other) < start(cohort))] {
-                    _ if is_cross_validated => cross_validated(snapshot, seed)?,
+                    _ if is_cross_validated => RiskModel::cross_validated(snapshot, seed)?,
                     [] => continue,
                     earlier => risks(&snapshot.0, RiskModel::train(earlier)?.assess(&snapshot.0)?),
                 };
@@ -198,27 +196,6 @@ fn risks(view: &View<'_>, assessments: Vec<Assessment>) -> Vec<f64> {
     let mut risks = vec![f64::NAN; view.students().len()];
     assessments.into_iter().for_each(|found| risks[found.student] = found.risk);
     risks
-}
-
-/// Each student's risk from a model that did not know their fold's labels. Everyone's clicks stay in view, as they
-/// would in a real week, since a student is judged against classmates.
-fn cross_validated((view, labels): &Snapshot<'_>, seed: u64) -> Result<Vec<f64>, Error> {
-    for (kind, words) in [(true, "at risk"), (false, "not at risk")] {
-        let found = labels.iter().filter(|&&label| label == Some(kind)).count();
-        if found < FOLDS {
-            return Err(Error::TooLittle(format!(
-                "{found} students were {words}, which is fewer than the {FOLDS} folds; add more cohorts"
-            )));
-        }
-    }
-    let (folds, mut all) = (Folds::stratified(labels, FOLDS, seed)?, vec![f64::NAN; labels.len()]);
-    for fold in 0..folds.count() {
-        let known =
-            labels.iter().zip(folds.of_rows()).map(|(label, &own)| label.filter(|_| own != fold)).collect();
-        let found = risks(view, RiskModel::train(&[(view.clone(), known)])?.assess(view)?);
-        folds.split(fold).test.into_iter().for_each(|student| all[student] = found[student]);
-    }
-    Ok(all)
 }
 
 impl<'a> Scored<'a> {

@@ -20,11 +20,12 @@ pub(super) struct Profile {
 }
 
 impl Profile {
-    pub(super) fn new(view: &View, class: &Class) -> Self {
+    pub(super) fn new(view: &View, class: &Class<'_>) -> Self {
+        let median = |signal| class.measure(&signal).map_or(0.0, |measure| measure.median_value);
         Self {
             students: class.students.len(),
-            median_days_a_week: class.median_values[Signal::ActiveDays as usize],
-            median_clicks_a_week: class.median_values[Signal::Clicks as usize],
+            median_days_a_week: median(Signal::ActiveDays),
+            median_clicks_a_week: median(Signal::Clicks),
             has_dates_only: view.has_dates_only(),
         }
     }

@@ -1,10 +1,11 @@
 //! A score that adds up the signals, and the reasons for it.
 
 use engagement_core::View;
+use rayon::prelude::*;
 use serde::Serialize;
 
-use super::measure::{Class, Measured};
-use super::signal::{BySignal, Signal};
+use super::measure::{Class, Measure, USUAL_CONCERN};
+use super::signal::Signal;
 
 const MOST_REASONS: usize = 3;
 
@@ -17,7 +18,7 @@ pub struct Assessment {
     pub risk: f64,
     /// Up to three signals that raise their risk above the median student's, the one that raises it most first.
     ///
-    /// Of active days, active weeks and silence only the strongest is named, and likewise of coverage and promptness.
+    /// Of signals that say much the same, such as active days, active weeks and silence, only the strongest is named.
     /// A value that reads the same as the median is not named. Someone who has never clicked has one reason.
     pub reasons: Vec<Reason>,
 }
@@ -25,8 +26,8 @@ pub struct Assessment {
 /// A signal on which a student does worse than the median of the class.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Reason {
-    /// The signal's name, as [`rank`] lists them.
-    pub signal: &'static str,
+    /// The signal's name, as [`rank`] and [`RiskModel`](super::RiskModel) list them.
+    pub signal: String,
     /// The student's value.
     pub value: f64,
     /// The median of the enrolled students' values.
@@ -63,47 +64,52 @@ pub struct Reason {
 /// # Ok::<(), engagement::Error>(())
 /// ```
 pub fn rank(view: &View) -> Vec<Assessment> {
-    Class::of(view).assess(&Signal::ALL.map(Signal::untrained_weight), |score| score)
+    let weights = Signal::FIXED.map(|signal| (signal.untrained_weight(), signal));
+    Class::for_ranking(view).assess(&weights, |score| score)
 }
 
-pub(super) fn score(weights: &BySignal, concerns: &BySignal) -> f64 {
-    weights.iter().zip(concerns).map(|(weight, concern)| weight * concern).sum()
-}
-
-impl Class {
-    /// No weight is negative, and `risk` rises with the score.
-    pub(super) fn assess(&self, weights: &BySignal, risk: impl Fn(f64) -> f64) -> Vec<Assessment> {
-        let assess = |own: &Measured| Assessment {
-            student: own.student,
-            risk: risk(score(weights, &own.concerns)),
-            reasons: self.reasons(own, weights),
-        };
-        self.students.iter().map(assess).collect()
-    }
-
-    fn reasons(&self, own: &Measured, weights: &BySignal) -> Vec<Reason> {
-        let added = |signal: Signal| {
-            weights[signal as usize] * (own.concerns[signal as usize] - self.median_concerns[signal as usize])
-        };
-        let values = |signal: Signal| (own.values[signal as usize], self.median_values[signal as usize]);
-        let mut signals = Signal::ALL;
-        signals.sort_by(|&a, &b| added(b).total_cmp(&added(a)));
-
-        let mut named: Vec<Signal> = Vec::new();
-        for signal in signals.into_iter().take_while(|&signal| added(signal) > 0.0) {
-            let (value, median) = values(signal);
-            let is_new = named.iter().all(|earlier| earlier.topic() != signal.topic());
-            if is_new && signal.show(value) != signal.show(median) {
-                named.push(signal);
+impl Class<'_> {
+    /// The score is the weighted sum of the concerns, and `risk` rises with it.
+    pub(super) fn assess(
+        &self,
+        weights: &[(f64, Signal)],
+        risk: impl Fn(f64) -> f64 + Sync,
+    ) -> Vec<Assessment> {
+        let (mut terms, mut lacking) = (Vec::new(), 0.0);
+        for &(weight, ref signal) in weights {
+            match self.measure(signal) {
+                Some(measure) => terms.push((weight, measure)),
+                None => lacking += weight * USUAL_CONCERN,
             }
         }
-        let (most, preface) = if own.has_clicked { (MOST_REASONS, "") } else { (1, "Has never clicked. ") };
-        let reason = |signal: Signal| {
-            let (value, class_median) = values(signal);
-            let text = format!("{preface}{} (class median {})", signal.say(value), signal.show(class_median));
-            Reason { signal: signal.name(), value, class_median, text }
+        let assess = |(row, &student): (usize, &usize)| Assessment {
+            student,
+            risk: risk(
+                terms.iter().fold(lacking, |sum, (weight, measure)| sum + weight * measure.concerns[row]),
+            ),
+            reasons: self.reasons(row, &terms),
         };
-        named.into_iter().take(most).map(reason).collect()
+        self.students.par_iter().enumerate().map(assess).collect()
+    }
+
+    fn reasons(&self, row: usize, terms: &[(f64, &Measure)]) -> Vec<Reason> {
+        let added =
+            |&(weight, measure): &(f64, &Measure)| weight * (measure.concerns[row] - measure.median_concern);
+        let mut terms: Vec<_> = terms.iter().filter(|term| added(term) > 0.0).collect();
+        terms.sort_by(|a, b| added(b).total_cmp(&added(a)));
+
+        let (most, preface) =
+            if self.events[row].is_empty() { (1, "Has never clicked. ") } else { (MOST_REASONS, "") };
+        let (mut reasons, mut topics) = (Vec::new(), Vec::new());
+        for (_, Measure { signal, values, median_value, .. }) in terms {
+            let (value, median) = (values[row], signal.show(*median_value));
+            if reasons.len() < most && !topics.contains(&signal.topic()) && signal.show(value) != median {
+                topics.push(signal.topic());
+                let text = format!("{preface}{} (class median {median})", signal.say(value));
+                reasons.push(Reason { signal: signal.name(), value, class_median: *median_value, text });
+            }
+        }
+        reasons
     }
 }
 
@@ -116,28 +122,34 @@ mod tests {
     #[test]
     fn the_first_reason_is_the_signal_whose_median_would_lower_the_risk_most() {
         let course = Simulation::default().run().unwrap().remove(0);
-        let class = Class::of(&course.at_week(6));
-        for weights in [Signal::ALL.map(Signal::untrained_weight), [0.0, 0.3, 1.0, 0.2, 2.0, 0.0, 0.7]] {
-            let mut checked = 0;
-            for (own, found) in class.students.iter().zip(class.assess(&weights, |score| score)) {
-                let relief = |signal: usize| {
-                    let mut concerns = own.concerns;
-                    concerns[signal] = class.median_concerns[signal];
-                    found.risk - score(&weights, &concerns)
-                };
-                let place = |reason: &Reason| Signal::ALL.iter().position(|s| s.name() == reason.signal);
-                let named: Vec<f64> = found.reasons.iter().filter_map(place).map(relief).collect();
-                assert!(
-                    named.is_sorted_by(|a, b| a + 1e-12 >= *b) && named.iter().all(|&relief| relief > 0.0)
-                );
-                for (i, signal) in Signal::ALL.into_iter().enumerate() {
-                    if signal.show(own.values[i]) != signal.show(class.median_values[i]) {
-                        assert!(relief(i) <= named.first().unwrap_or(&0.0) + 1e-12);
-                    }
+        let view = course.at_week(6);
+        let class = Class::for_model(&view);
+        let uneven = |(i, measure): (usize, &Measure)| {
+            (((i * 7 % 5) as f64 - 1.0).max(measure.signal.lowest_weight()), measure.signal.clone())
+        };
+        let weights: Vec<_> = class.measures.iter().enumerate().map(uneven).collect();
+        assert!(weights.iter().any(|&(weight, _)| weight < 0.0));
+        let at_median = |i: usize| {
+            let mut class = Class::for_model(&view);
+            let Measure { concerns, median_concern, .. } = &mut class.measures[i];
+            concerns.fill(*median_concern);
+            class.assess(&weights, |score| score)
+        };
+        let changed: Vec<_> = (0..weights.len()).map(at_median).collect();
+        let mut checked = 0;
+        for (row, found) in class.assess(&weights, |score| score).into_iter().enumerate() {
+            let relief = |i: usize| found.risk - changed[i][row].risk;
+            let place =
+                |reason: &Reason| weights.iter().position(|(_, signal)| signal.name() == reason.signal);
+            let named: Vec<f64> = found.reasons.iter().filter_map(place).map(relief).collect();
+            assert!(named.is_sorted_by(|a, b| a + 1e-12 >= *b) && named.iter().all(|&relief| relief > 0.0));
+            for (i, Measure { signal, values, median_value, .. }) in class.measures.iter().enumerate() {
+                if signal.show(values[row]) != signal.show(*median_value) {
+                    assert!(relief(i) <= named.first().unwrap_or(&0.0) + 1e-12);
                 }
-                checked += named.len();
             }
-            assert!(checked > 100);
+            checked += named.len();
         }
+        assert!(checked > 100);
     }
 }

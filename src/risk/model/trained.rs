@@ -1,34 +1,36 @@
 //! The model that learns the signals' weights from earlier cohorts.
 
-use std::array;
 use std::collections::BTreeMap;
 
-use engagement_core::{Table, View};
-use engagement_models::{self as models, Labelled, Learner, Logistic, LogisticModel, Model, Penalty};
+use engagement_core::{Progress, Table, View};
+use engagement_models::{self as models, Folds, Labelled, Learner, Model, cross_validate};
 use serde::{Deserialize, Serialize};
 
-use super::measure::Class;
+use super::measure::{Class, USUAL_CONCERN, concerns};
 use super::profile::Profile;
-use super::score::{Assessment, score};
-use super::signal::{BySignal, Signal};
+use super::score::Assessment;
+use super::signal::Signal;
+use super::weights::Weigh;
 use crate::Error;
 use crate::words::count_verb;
 
-const FEWEST_OF_EACH_OUTCOME: usize = 10;
-/// The signals are much alike, so their weights need a strong penalty. The calibration needs hardly any.
-const WEIGHTS_C: f64 = 0.01;
-const CALIBRATION_C: f64 = 1.0;
-/// How much of the weights is the untrained ranking's, which steadies them from one year to the next.
-const UNTRAINED_SHARE: f64 = 0.25;
+/// Cross-validation has this many folds, so that each holds both kinds of student.
+const FEWEST_OF_EACH_KIND: usize = 10;
 /// No fit gives a weight or an intercept near this, and sums of smaller ones cannot overflow.
 const LARGEST: f64 = 1e12;
 
-/// Gives each student a probability of being at risk, from the signals of [`rank`](super::rank).
+/// Gives each student a probability of being at risk, from the signals of [`rank`](super::rank) and these:
 ///
-/// A ridge logistic regression weighs the signals' concerns, and drops any signal that would count a better value
-/// against a student. Its weights are averaged three to one with the untrained ones, and a second logistic regression
-/// turns that score into a probability. Concerns are places within the class, so the mean probability stays near the
-/// training cohorts' share at risk, even in a better or worse year.
+/// | Signal | Value |
+/// |---|---|
+/// | `preparation` | Active days before the start |
+/// | `cramming` | Clicks over one more than the active days; more is worse |
+/// | `in_step` | How many used an item on the day that they did, as a share of its busiest day; half-life 21 days |
+/// | `share:NAME` | The share of their clicks in the component NAME, for those that a fifth of the class used |
+///
+/// A ridge regression weighs the signals' concerns. Its penalty pulls towards the untrained weights, and only a share
+/// may get a negative one. A logistic regression then turns the score into a probability. Concerns are places within
+/// the class, so the mean probability stays near the training cohorts' share at risk, even in a better or worse year.
 ///
 /// It holds the weights and a summary of each cohort, and nothing about any student. As a [`Model`] it reads a table
 /// of concerns, with a column named after each signal.
@@ -47,11 +49,11 @@ const LARGEST: f64 = 1e12;
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RiskModel {
-    intercept: f64,
+    pub(super) intercept: f64,
     /// What each signal's concern adds to the log-odds.
-    weights: BTreeMap<String, f64>,
-    converged: bool,
-    cohorts: Vec<Profile>,
+    pub(super) weights: BTreeMap<String, f64>,
+    pub(super) converged: bool,
+    pub(super) cohorts: Vec<Profile>,
 }
 
 impl RiskModel {
@@ -61,49 +63,31 @@ impl RiskModel {
     ///
     /// # Errors
     ///
-    /// If a view has more or fewer labels than students, or under 10 students have either outcome.
+    /// If a view has more or fewer labels than students, or under 10 students are of either kind.
     pub fn train(examples: &[(View, Vec<Option<bool>>)]) -> Result<Self, Error> {
-        let (mut rows, mut outcomes, mut cohorts) = (Vec::new(), Vec::new(), Vec::new());
-        for (view, labels) in examples {
-            let (students, given) = (view.students().len(), labels.len());
-            if students != given {
-                let problem = format!("a cohort of {students} has {given} labels; give one for each student");
-                return Err(models::Error::Data(problem).into());
-            }
-            let (class, before) = (Class::of(view), rows.len());
-            for own in &class.students {
-                if let Some(at_risk) = labels[own.student] {
-                    rows.push(own.concerns);
-                    outcomes.push(usize::from(at_risk));
-                }
-            }
-            if rows.len() > before {
-                cohorts.push(Profile::new(view, &class));
+        let classes: Vec<Class> = examples.iter().map(|(view, _)| Class::for_model(view)).collect();
+        let (data, students) = labelled(&classes, examples)?;
+        let profile = |same: &[(usize, usize)]| Profile::new(&examples[same[0].0].0, &classes[same[0].0]);
+        let cohorts = students.chunk_by(|a, b| a.0 == b.0).map(profile).collect();
+        Ok(Self { cohorts, ..Weigh.fit(&data, 0)? })
+    }
+
+    /// Each labelled student's risk from a model that did not know their fold's labels, and `NaN` for the others.
+    /// Everyone's clicks stay in view, as they would in a real week, since a student is judged against classmates.
+    pub(in crate::risk) fn cross_validated(
+        example: &(View, Vec<Option<bool>>),
+        seed: u64,
+    ) -> Result<Vec<f64>, Error> {
+        let classes = [Class::for_model(&example.0)];
+        let (data, students) = labelled(&classes, std::slice::from_ref(example))?;
+        let folds = Folds::stratified(data.target(), FEWEST_OF_EACH_KIND, seed)?;
+        let mut risks = vec![f64::NAN; example.1.len()];
+        for fold in cross_validate(&Weigh, &folds, seed, Progress::NONE, |rows| Ok(data.split(rows)))? {
+            for (row, risk) in fold.rows.into_iter().zip(fold.predicted) {
+                risks[classes[0].students[students[row].1]] = risk;
             }
         }
-        check_outcomes(&outcomes)?;
-
-        let (learnt, converged) = learn_shares(&rows, &outcomes)?;
-        let shares = Signal::ALL.map(|signal| {
-            (1.0 - UNTRAINED_SHARE) * learnt[signal as usize] + UNTRAINED_SHARE * signal.untrained_weight()
-        });
-        let scores: Vec<f64> = rows.iter().map(|concerns| score(&shares, concerns)).collect();
-        let calibration = fit(Table::new().with("score", scores)?, &outcomes, CALIBRATION_C)?;
-        let (intercept, slope) = match calibration.coefficients(1)[..] {
-            [(_, slope)] if slope > 0.0 => (calibration.intercept(1), slope),
-            // The signals say nothing here, so everyone gets the share at risk.
-            _ => {
-                let at_risk: usize = outcomes.iter().sum();
-                ((at_risk as f64 / (outcomes.len() - at_risk) as f64).ln(), 0.0)
-            }
-        };
-        let weights = Signal::ALL.map(|signal| (signal.name().to_owned(), slope * shares[signal as usize]));
-        Ok(Self {
-            intercept,
-            weights: weights.into(),
-            converged: converged && calibration.converged(),
-            cohorts,
-        })
+        Ok(risks)
     }
 
     /// Each enrolled student's probability and reasons, in the view's order.
@@ -112,29 +96,38 @@ impl RiskModel {
     ///
     /// If the model was loaded from a damaged file.
     pub fn assess(&self, view: &View) -> Result<Vec<Assessment>, Error> {
+        if self.cohorts.is_empty() {
+            return Err(damaged().into());
+        }
         let weights = self.checked_weights()?;
-        Ok(Class::of(view).assess(&weights, |score| self.probability(score)))
+        Ok(Class::for_model(view).assess(&weights, |score| self.probability(score)))
     }
 
     /// A sentence for each way in which this cohort is very unlike all the training ones: over three times, or under
     /// a third, in size or in the median student's active days or clicks, or in whether its log has times of day.
     pub fn differences(&self, view: &View) -> Vec<String> {
-        Profile::new(view, &Class::of(view)).differences(&self.cohorts)
+        Profile::new(view, &Class::for_ranking(view)).differences(&self.cohorts)
     }
 
     fn probability(&self, score: f64) -> f64 {
         1.0 / (1.0 + (-self.intercept - score).exp())
     }
 
-    fn checked_weights(&self) -> Result<BySignal, models::Error> {
-        let weights = Signal::ALL.map(|signal| self.weights.get(signal.name()).copied().unwrap_or(f64::NAN));
-        let is_whole = self.weights.len() == weights.len() && !self.cohorts.is_empty();
-        if is_whole && self.intercept.abs() < LARGEST && weights.iter().all(|w| (0.0..LARGEST).contains(w)) {
-            return Ok(weights);
-        }
-        let problem = "the saved model is damaged: a part of it is missing or impossible; train it again";
-        Err(models::Error::Saved(problem.into()))
+    fn checked_weights(&self) -> Result<Vec<(f64, Signal)>, models::Error> {
+        let check = |(name, &weight): (&String, &f64)| {
+            let signal = Signal::named(name)?;
+            (weight.abs() < LARGEST && weight >= signal.lowest_weight()).then_some((weight, signal))
+        };
+        let is_whole = Signal::FIXED.iter().all(|signal| self.weights.contains_key(&signal.name()));
+        let weights: Option<_> = self.weights.iter().map(check).collect();
+        weights.filter(|_| is_whole && self.intercept.abs() < LARGEST).ok_or_else(damaged)
     }
+}
+
+fn damaged() -> models::Error {
+    models::Error::Saved(
+        "the saved model is damaged: a part of it is missing or impossible; train it again".into(),
+    )
 }
 
 impl Model for RiskModel {
@@ -142,17 +135,19 @@ impl Model for RiskModel {
     type Output = f64;
 
     fn predict(&self, input: &Table) -> Result<Vec<f64>, models::Error> {
-        let (weights, mut columns) = (self.checked_weights()?, Vec::new());
-        for name in Signal::ALL.map(Signal::name) {
-            let concerns = input.numeric(name)?;
+        let mut scores = vec![0.0; input.rows()];
+        for (weight, signal) in self.checked_weights()? {
+            let name = signal.name();
+            let is_lacking = matches!(signal, Signal::Share(_)) && input.column(&name).is_none();
+            let concerns =
+                if is_lacking { &vec![USUAL_CONCERN; input.rows()] } else { input.numeric(&name)? };
             if let Some(row) = concerns.iter().position(|concern| !(0.0..=1.0).contains(concern)) {
                 let found = format!("{}, which is not from 0 to 1", concerns[row]);
-                return Err(models::Error::Value { row, column: name.into(), found });
+                return Err(models::Error::Value { row, column: name, found });
             }
-            columns.push(concerns);
+            scores.iter_mut().zip(concerns).for_each(|(score, concern)| *score += weight * concern);
         }
-        let predict = |row: usize| self.probability(score(&weights, &array::from_fn(|i| columns[i][row])));
-        Ok((0..input.rows()).map(predict).collect())
+        Ok(scores.into_iter().map(|score| self.probability(score)).collect())
     }
 
     fn converged(&self) -> bool {
@@ -160,48 +155,44 @@ impl Model for RiskModel {
     }
 }
 
-fn check_outcomes(outcomes: &[usize]) -> Result<(), Error> {
+/// The concerns and labels of the enrolled students who have a label, and each one's class and row in it.
+fn labelled(
+    classes: &[Class<'_>],
+    examples: &[(View, Vec<Option<bool>>)],
+) -> Result<(Labelled, Vec<(usize, usize)>), Error> {
+    let (mut students, mut outcomes) = (Vec::new(), Vec::new());
+    for (cohort, (class, (view, labels))) in classes.iter().zip(examples).enumerate() {
+        let (size, given) = (view.students().len(), labels.len());
+        if size != given {
+            let problem = format!("a cohort of {size} has {given} labels; give one for each student");
+            return Err(models::Error::Data(problem).into());
+        }
+        for (row, &student) in class.students.iter().enumerate() {
+            students.extend(labels[student].map(|_| (cohort, row)));
+            outcomes.extend(labels[student].map(usize::from));
+        }
+    }
+    check_kinds(&outcomes, "a model")?;
+    Ok((Labelled::new(concerns(classes, &students)?, outcomes)?, students))
+}
+
+/// Refuses labels that `learner` cannot learn from.
+pub(in crate::risk) fn check_kinds(outcomes: &[usize], learner: &str) -> Result<(), Error> {
     let at_risk: usize = outcomes.iter().sum();
     let cause = match (at_risk, outcomes.len() - at_risk) {
-        (0, 0) => "no enrolled student has a known outcome".to_owned(),
-        (0, _) => "no student with a known outcome is at risk".to_owned(),
-        (_, 0) => "every student with a known outcome is at risk".to_owned(),
-        (few @ ..FEWEST_OF_EACH_OUTCOME, _) => {
+        (0, 0) => "no enrolled student has a label".to_owned(),
+        (0, _) => "no student to learn from is at risk".to_owned(),
+        (_, 0) => "every student to learn from is at risk".to_owned(),
+        (few @ ..FEWEST_OF_EACH_KIND, _) => {
             format!("only {} at risk", count_verb(few, "student", "is", "are"))
         }
-        (_, few @ ..FEWEST_OF_EACH_OUTCOME) => {
+        (_, few @ ..FEWEST_OF_EACH_KIND) => {
             format!("only {} not at risk", count_verb(few, "student", "is", "are"))
         }
         _ => return Ok(()),
     };
     Err(Error::TooLittle(format!(
-        "{cause}, but a model needs {FEWEST_OF_EACH_OUTCOME} students at risk and as many who are not; add a cohort \
-         with outcomes, or rank the class with no model"
+        "{cause}, but {learner} needs {FEWEST_OF_EACH_KIND} students at risk and as many who are not, one for each fold of \
+         cross-validation; add an earlier cohort, or rank the class with `risk score` and no model"
     )))
-}
-
-/// Weights that are not negative and sum to 1, or are all 0, and whether their fit converged.
-fn learn_shares(rows: &[BySignal], outcomes: &[usize]) -> Result<(BySignal, bool), Error> {
-    let (mut kept, mut shares) = (Signal::ALL.to_vec(), BySignal::default());
-    while !kept.is_empty() {
-        let table = kept.iter().try_fold(Table::new(), |table, &signal| {
-            table.with(signal.name(), rows.iter().map(|row| row[signal as usize]).collect::<Vec<_>>())
-        })?;
-        let model = fit(table, outcomes, WEIGHTS_C)?;
-        let slopes: Vec<f64> = model.coefficients(1).into_iter().map(|(_, slope)| slope).collect();
-        let wrong = (0..slopes.len()).filter(|&i| slopes[i] <= 0.0);
-        if let Some(worst) = wrong.min_by(|&a, &b| slopes[a].total_cmp(&slopes[b])) {
-            kept.remove(worst);
-        } else {
-            let total: f64 = slopes.iter().sum();
-            kept.iter().zip(slopes).for_each(|(&signal, slope)| shares[signal as usize] = slope / total);
-            return Ok((shares, model.converged()));
-        }
-    }
-    Ok((shares, true))
-}
-
-fn fit(table: Table, outcomes: &[usize], c: f64) -> Result<LogisticModel, models::Error> {
-    let learner = Logistic { penalty: Penalty::L2, c, balance: false, ..Logistic::default() };
-    learner.fit(&Labelled::new(table, outcomes.to_vec())?, 0)
 }

@@ -14,6 +14,7 @@ use serde::Serialize;
 use super::Label;
 use super::backtest::oldest_first;
 use super::label::Snapshot;
+use super::model::check_kinds;
 use crate::rows::Rows;
 use crate::{Cohort, Error, output, tune};
 use describe::Description;
@@ -133,11 +134,12 @@ impl PaperStudy {
             let (test, tested): (Vec<usize>, Vec<_>) = (first_latest..).zip(places).filter(is_tested).unzip();
             let train: Vec<usize> =
                 (0..all.target().len()).filter(|row| test.binary_search(row).is_err()).collect();
-            weeks.push(WeekResult {
-                week,
-                entries: compete(&all.select(&train), &all.select(&test), options, progress)?,
-                tested,
-            });
+            let (train, test) = (all.select(&train), all.select(&test));
+            match check_kinds(train.target(), &format!("the search in week {week}")) {
+                Err(_) if options.weeks.is_none() && !weeks.is_empty() => break,
+                checked => checked?,
+            }
+            weeks.push(WeekResult { week, entries: compete(&train, &test, options, progress)?, tested });
         }
 
         let aucs: Vec<Vec<f64>> = (0..METHODS.len())
