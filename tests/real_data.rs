@@ -105,5 +105,5 @@ fn early_warnings_beat_days_since_the_last_click() {
     }
     // pandas and scikit-learn give the rule 0.646.
     let [model, ranking, rule] = aucs;
-    assert!((rule - 0.646).abs() < 5e-4 && model > 0.70 && ranking > 0.70, "{aucs:?}");
+    assert!((rule - 0.646).abs() < 5e-4 && model > 0.71 && ranking > 0.70, "{aucs:?}");
 }
