@@ -27,7 +27,7 @@ pub enum Error {
     },
     /// A roster has two different rows for one student.
     #[error(
-        "the roster has two different rows for `{student}`; remove one or, if they are namesakes, \
+        "the roster has two different rows for “{student}”; remove one or, if they are namesakes, \
          write each as `Name (id)` with the user id of the log"
     )]
     RepeatedMember {

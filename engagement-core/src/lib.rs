@@ -43,7 +43,7 @@ pub mod simulate;
 mod time;
 
 pub use course::{
-    Calendar, ChapterRule, Course, LeftOut, Member, Pattern, Reason, Resource, Role, Roster, Scaling,
+    Calendar, ChapterRule, Course, Directory, Identity, LeftOut, Member, Pattern, Reason, Resource, Role, Roster, Scaling,
     Settings, Student, Unmatched, View,
 };
 pub use engagement_stats::{Cancelled, Column, Factor, Progress, Step, Table, TableError, nearest};

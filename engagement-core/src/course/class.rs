@@ -49,6 +49,38 @@ impl fmt::Display for Reason {
     }
 }
 
+/// Someone in a log, on a roster or both, and what they are in the course as a whole.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Identity<'a> {
+    /// Their place in [`Log::people`].
+    pub person: Option<usize>,
+    /// Their row of the roster.
+    pub member: Option<&'a Member>,
+    /// The role that the settings or the roster give them. Failing that, those who do what only staff can are
+    /// staff, those who never view anything are administrators, and the rest are students.
+    pub role: Role,
+}
+
+impl<'a> Identity<'a> {
+    /// Joins a log and a roster as [`Course::new`](crate::Course::new) does, but refuses nothing. A row of the
+    /// roster that fits several people belongs to none of them.
+    pub fn all(log: &'a Log, roster: Option<&'a Roster>, settings: &Settings) -> Vec<Self> {
+        let class = Class::before(i64::MAX, log, &Evidence::gather(log), roster, settings);
+        let identity = |account: Account<'a>| {
+            let inferred = match account.left_out {
+                // Moodle gives this name to the account that installs it.
+                Some(Reason::InferredStaff) if account.label == "Admin User" => Role::Administrator,
+                Some(Reason::InferredStaff) => Role::Staff,
+                Some(Reason::NeverViews) => Role::Administrator,
+                _ => Role::Student,
+            };
+            Self { person: account.person, member: account.member, role: account.role.unwrap_or(inferred) }
+        };
+        class.accounts.into_iter().map(identity).collect()
+    }
+}
+
 /// Someone in the log, on the roster or both.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Account<'a> {
@@ -84,7 +116,7 @@ impl Account<'_> {
     fn reason(&self, roster: Option<&Roster>, knows_events: bool) -> Option<Reason> {
         let is_enrolled = self.enrolled_before(i64::MAX).is_some();
         match self.role {
-            Some(Role::Staff) => Some(Reason::NamedStaff),
+            Some(Role::Staff | Role::Administrator) => Some(Reason::NamedStaff),
             Some(Role::Student) => None,
             None if self.evidence.taught.is_some() => Some(Reason::InferredStaff),
             None if self.is_listed() => None,
@@ -122,7 +154,7 @@ impl<'a> Class<'a> {
             let events = events.split_at_second(second).0;
             let facts = &person.facts[..person.facts.partition_point(|(time, _)| time.seconds() < second)];
             if !events.is_empty() || !facts.is_empty() {
-                people.push(person);
+                people.push((person.name.as_str(), person.id.as_deref()));
                 let (id, evidence) = (person.id.as_deref(), evidence[index].before(second));
                 accounts.push(Account {
                     id,
@@ -145,6 +177,7 @@ impl<'a> Class<'a> {
         let mut class = Self { accounts, knows_events, unmatched: Vec::new(), ambiguous: Vec::new() };
         class.join(members, &directory);
         class.name(Role::Staff, "staff", &settings.staff, &directory);
+        class.name(Role::Administrator, "administrators", &settings.administrators, &directory);
         class.name(Role::Student, "students", &settings.students, &directory);
         class.accounts.iter_mut().for_each(|account| account.left_out = account.reason(roster, knows_events));
         class
@@ -160,7 +193,7 @@ impl<'a> Class<'a> {
         for (member, mut free) in members {
             free.retain(|&i| self.accounts[i].member.is_none());
             if free.len() > 1 {
-                let is_staff = member.role == Some(Role::Staff);
+                let is_staff = member.role.is_some_and(|role| role != Role::Student);
                 let fitting: Vec<usize> = free
                     .iter()
                     .copied()

@@ -9,8 +9,8 @@ mod settings;
 mod view;
 
 pub use calendar::Calendar;
-pub use class::Reason;
-pub use names::Unmatched;
+pub use class::{Identity, Reason};
+pub use names::{Directory, Unmatched};
 pub use roster::{Member, Role, Roster};
 pub use settings::{ChapterRule, Pattern, Resource, Scaling, Settings};
 pub use view::{LeftOut, Student, View};

@@ -2,14 +2,11 @@
 
 use std::cell::OnceCell;
 use std::fmt;
-use std::ops::Range;
 
 use engagement_stats::nearest;
 use foldhash::{HashMap, HashMapExt};
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
-
-use crate::Person;
 
 /// A name in the settings that matches nothing in the log.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -49,45 +46,64 @@ pub(crate) fn fold(text: &str) -> String {
     folded.to_lowercase()
 }
 
-/// People by name and id. A person is known by their position in the list given to [`Directory::new`].
-pub(super) struct Directory<'a> {
-    people: Vec<&'a Person>,
-    by_name: HashMap<&'a str, Range<usize>>,
+/// People by name and id, found as a roster or a setting finds them.
+///
+/// A person is known by their position in the list given to [`Directory::new`].
+///
+/// ```
+/// use engagement_core::Directory;
+///
+/// let people = Directory::new([("Student A", Some("7")), ("Student A", Some("8")), ("Student B", None)]);
+/// assert_eq!((people.find("student  a"), people.find("8")), (vec![0, 1], vec![1]));
+/// assert_eq!((people.label(1), people.label(2)), ("Student A (8)".into(), "Student B".into()));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Directory<'a> {
+    people: Vec<(&'a str, Option<&'a str>)>,
+    /// The first person of each name, and after each person the next of that name.
+    by_name: HashMap<&'a str, usize>,
+    next_namesake: Vec<Option<usize>>,
     /// These two are made only for a name that is not in the log as it is spelt.
     by_id: OnceCell<HashMap<&'a str, usize>>,
     by_folded_name: OnceCell<Vec<(String, usize)>>,
 }
 
 impl<'a> Directory<'a> {
-    /// `people` must be in the order of their names.
-    pub(super) fn new(people: Vec<&'a Person>) -> Self {
-        let mut by_name = HashMap::with_capacity(people.len());
-        for (i, person) in people.iter().enumerate() {
-            by_name.entry(person.name.as_str()).or_insert(i..i).end = i + 1;
+    /// A directory of people, each with a name and perhaps an id.
+    pub fn new(people: impl IntoIterator<Item = (&'a str, Option<&'a str>)>) -> Self {
+        let people: Vec<_> = people.into_iter().collect();
+        let (mut by_name, mut next_namesake) = (HashMap::with_capacity(people.len()), vec![None; people.len()]);
+        for (i, &(name, _)) in people.iter().enumerate().rev() {
+            next_namesake[i] = by_name.insert(name, i);
         }
-        Self { people, by_name, by_id: OnceCell::new(), by_folded_name: OnceCell::new() }
+        Self { people, by_name, next_namesake, by_id: OnceCell::new(), by_folded_name: OnceCell::new() }
+    }
+
+    /// A name with the differences of letter case, spacing and keyboard taken out.
+    pub fn fold(name: &str) -> String {
+        fold(name)
+    }
+
+    /// The person with this id.
+    pub fn with_id(&self, id: &str) -> Option<usize> {
+        let ids = || (0..).zip(&self.people).filter_map(|(i, &(_, id))| Some((id?, i))).collect();
+        self.by_id.get_or_init(ids).get(id.trim()).copied()
     }
 
     /// Everyone whom `typed` may mean: as a name, an id, `Name (id)`, or a name in another case or spacing.
-    pub(super) fn find(&self, typed: &str) -> Vec<usize> {
-        if let Some(namesakes) = self.by_name.get(typed) {
-            return namesakes.clone().collect();
+    pub fn find(&self, typed: &str) -> Vec<usize> {
+        if let Some(&first) = self.by_name.get(typed) {
+            return std::iter::successors(Some(first), |&i| self.next_namesake[i]).collect();
         }
-        let with_id = |id: &str| {
-            let ids = || {
-                (0..).zip(&self.people).filter_map(|(i, person)| Some((person.id.as_deref()?, i))).collect()
-            };
-            self.by_id.get_or_init(ids).get(id.trim()).copied()
-        };
         let labelled = || {
             let (name, id) = typed.trim().strip_suffix(')')?.rsplit_once('(')?;
-            with_id(id).filter(|&i| fold(&self.people[i].name) == fold(name))
+            self.with_id(id).filter(|&i| fold(self.people[i].0) == fold(name))
         };
-        if let Some(person) = with_id(typed).or_else(labelled) {
+        if let Some(person) = self.with_id(typed).or_else(labelled) {
             return vec![person];
         }
         let names = self.by_folded_name.get_or_init(|| {
-            let mut names: Vec<_> = self.people.iter().map(|person| fold(&person.name)).zip(0..).collect();
+            let mut names: Vec<_> = self.people.iter().map(|(name, _)| fold(name)).zip(0..).collect();
             names.sort_unstable();
             names
         });
@@ -96,16 +112,19 @@ impl<'a> Directory<'a> {
         from.iter().take_while(|(name, _)| *name == typed).map(|&(_, person)| person).collect()
     }
 
-    /// The name, with the id if someone else shares it.
-    pub(super) fn label(&self, person: usize) -> String {
-        let Person { name, id, .. } = self.people[person];
-        match id {
-            Some(id) if self.by_name[name.as_str()].len() > 1 => format!("{name} ({id})"),
-            _ => name.clone(),
+    /// A person's name, with the id if someone else shares it.
+    ///
+    /// # Panics
+    ///
+    /// If the directory has no such position.
+    pub fn label(&self, person: usize) -> String {
+        match self.people[person] {
+            (name, Some(id)) if self.next_namesake[self.by_name[name]].is_some() => format!("{name} ({id})"),
+            (name, _) => name.to_owned(),
         }
     }
 
     pub(super) fn unmatched(&self, key: &'static str, typed: &str) -> Unmatched {
-        Unmatched::new(key, typed, self.people.iter().map(|person| person.name.as_str()))
+        Unmatched::new(key, typed, self.people.iter().map(|&(name, _)| name))
     }
 }

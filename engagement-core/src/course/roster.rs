@@ -12,8 +12,10 @@ use crate::Error;
 pub enum Role {
     /// They are scored.
     Student,
-    /// They are never scored.
+    /// They teach, and are not scored.
     Staff,
+    /// They run the site, or are no person at all. They are not scored.
+    Administrator,
 }
 
 /// One row of a [`Roster`].

@@ -44,6 +44,8 @@ pub struct Settings {
     pub session_gaps: BTreeMap<String, f64>,
     /// Names or ids of staff, besides those who are recognised by their events.
     pub staff: Vec<String>,
+    /// Names or ids of administrators. Like staff, they are not scored.
+    pub administrators: Vec<String>,
     /// Names or ids of people who are students whatever their events suggest.
     pub students: Vec<String>,
     /// Which items make up each chapter.
