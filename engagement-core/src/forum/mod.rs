@@ -1,6 +1,15 @@
-//! Forum posts, their authors and their threads.
+//! Forum posts, their authors and their threads, and how a weekly series changes over a course.
+//!
+//! Push posts from anywhere into a [`ForumBuilder`] to get a [`Forum`]. [`Trend`] sums up any weekly series.
 
-use crate::Time;
+mod builder;
+mod subject;
+mod trend;
+
+pub use builder::{ForumBuilder, RawPost, Repairs};
+pub use trend::Trend;
+
+use crate::{Event, Log, LogBuilder, Time};
 
 /// Someone who posted, whether student or staff.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,15 +39,28 @@ pub struct Post {
     pub text: String,
 }
 
+/// One discussion.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Thread {
+    /// Its id in the source.
+    pub id: String,
+    /// The index of the post that started it, unless that was deleted or left out.
+    pub opening: Option<usize>,
+}
+
 /// A course's posts in the order in which they were written, so that those known at any time come first.
+///
+/// Make one with a [`ForumBuilder`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Forum {
     authors: Vec<Author>,
     posts: Vec<Post>,
+    threads: Vec<Thread>,
 }
 
 impl Forum {
-    /// Everyone who posted.
+    /// Everyone who posted, in the order of their first posts.
     pub fn authors(&self) -> &[Author] {
         &self.authors
     }
@@ -46,6 +68,11 @@ impl Forum {
     /// The posts, oldest first.
     pub fn posts(&self) -> &[Post] {
         &self.posts
+    }
+
+    /// The threads, in the order of their first posts.
+    pub fn threads(&self) -> &[Thread] {
+        &self.threads
     }
 
     /// The same forum with each author, and each subject and text, replaced.
@@ -56,4 +83,50 @@ impl Forum {
         }
         self
     }
+
+    /// The same forum without some authors and their posts. Replies to those stay, with no parent.
+    pub fn without(self, mut is_dropped: impl FnMut(&Author) -> bool) -> Self {
+        let dropped: Vec<bool> = self.authors.iter().map(&mut is_dropped).collect();
+        self.retain(|post| post.author.is_none_or(|author| !dropped[author]))
+    }
+
+    /// The same forum with only some posts, and only their authors and threads, numbered anew.
+    pub fn retain(self, mut keep: impl FnMut(&Post) -> bool) -> Self {
+        let mut kept = Self::default();
+        let [mut new_post, mut new_author, mut new_thread] =
+            [self.posts.len(), self.authors.len(), self.threads.len()].map(|len| vec![None; len]);
+        for (index, mut post) in self.posts.into_iter().enumerate().filter(|(_, post)| keep(post)) {
+            new_post[index] = Some(kept.posts.len());
+            post.parent = post.parent.and_then(|parent| new_post[parent]);
+            post.author =
+                post.author.map(|old| carry(old, &self.authors, &mut new_author, &mut kept.authors));
+            post.thread = carry(post.thread, &self.threads, &mut new_thread, &mut kept.threads);
+            kept.posts.push(post);
+        }
+        for thread in &mut kept.threads {
+            thread.opening = thread.opening.and_then(|post| new_post[post]);
+        }
+        kept
+    }
+
+    /// A log with one event for each post whose author is known, all on the item `Forum`. It holds no text.
+    pub fn to_log(&self) -> Log {
+        let mut log = LogBuilder::new();
+        for (index, post) in self.posts.iter().enumerate() {
+            let Some(Author { name, id }) = post.author.map(|author| &self.authors[author]) else { continue };
+            let opens = self.threads[post.thread].opening == Some(index);
+            let action = if opens { "Discussion created" } else { "Post created" };
+            let event = Event::new(name, post.time, "Forum").component("Forum").action(action);
+            log.push(id.as_deref().map_or(event, |id| event.student_id(id)));
+        }
+        log.build()
+    }
+}
+
+/// The index in `kept` of `all[old]`, which is copied there the first time.
+fn carry<T: Clone>(old: usize, all: &[T], new_index: &mut [Option<usize>], kept: &mut Vec<T>) -> usize {
+    *new_index[old].get_or_insert_with(|| {
+        kept.push(all[old].clone());
+        kept.len() - 1
+    })
 }
