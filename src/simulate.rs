@@ -12,10 +12,14 @@ use crate::Error;
 use crate::cohort::folders;
 
 /// Each file that is written, and something near its top that only a simulated one has.
-const MARKS: [(&str, &str); 3] =
-    [("log.csv", NAME), ("roster.csv", "grade,at_risk,style\n"), ("course.toml", NAME)];
+const MARKS: [(&str, &str); 4] = [
+    ("log.csv", NAME),
+    ("discussion.csv", "created,subject,message,messageformat\n"),
+    ("roster.csv", "grade,at_risk,style\n"),
+    ("course.toml", NAME),
+];
 
-/// Writes a Moodle log, a roster and a course file into `folder`, or into a folder each for several cohorts, and
+/// Writes a Moodle log, a forum export, a roster and a course file into `folder`, or into a folder each for several cohorts, and
 /// returns the paths. It replaces the files of an earlier simulation, but no others.
 pub fn write_simulation(
     simulation: &Simulation,

@@ -1,17 +1,18 @@
-//! A course as the files that a user would have: a Moodle log, a roster and a course file.
+//! A course as the files that a user would have: a Moodle log, a forum export, a roster and a course file.
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::Path;
 
+use engagement_core::forum::Forum;
 use engagement_core::{Course, Date, DateTime, Factor, Log, Member, Role, Roster, Table, TableError};
 use rayon::prelude::*;
 
 use super::table::{text_cell, write_rows};
 use crate::{Error, Output, course_file, write_table};
 
-/// Writes `log.csv` as Moodle 4 would, `roster.csv` if there is a roster, and `course.toml`, into a folder of the
-/// output. `comment` heads the course file.
+/// Writes `log.csv` as Moodle 4 would, `discussion.csv` if there is a forum, `roster.csv` if there is a roster, and
+/// `course.toml`, into a folder of the output. `comment` heads the course file.
 ///
 /// An event becomes as many rows as it has clicks. [`Fact`](engagement_core::Fact)s are not written.
 pub fn export_course(
@@ -21,6 +22,9 @@ pub fn export_course(
     comment: &str,
 ) -> Result<(), Error> {
     output.file(folder.join("log.csv"), |file| write_log(file, course.log()))?;
+    if let Some(forum) = course.forum() {
+        output.file(folder.join("discussion.csv"), |file| write_forum(file, forum))?;
+    }
     if let Some(roster) = course.roster() {
         output.file(folder.join("roster.csv"), |file| {
             write_table(file, &roster_table(roster).map_err(io::Error::other)?)
@@ -29,6 +33,7 @@ pub fn export_course(
     output.file(folder.join("course.toml"), |file| {
         let keys = course_file::compose(course.settings(), "log.csv", course.roster().map(|_| "roster.csv"));
         comment.lines().try_for_each(|line| writeln!(file, "# {line}"))?;
+        course.forum().iter().try_for_each(|_| writeln!(file, "forum = \"discussion.csv\""))?;
         file.write_all(keys.map_err(io::Error::other)?.as_bytes())
     })
 }
@@ -68,6 +73,30 @@ fn write_log(file: &mut dyn Write, log: &Log) -> io::Result<()> {
             "\"{time}\",{name},-,{what},The user with id '{id}' acted in {place}.,web,192.0.2.{}",
             person % 250
         )
+    })
+}
+
+/// With Moodle's defaults: messages in HTML, and Unix times, which are those of the wall clock in UTC.
+fn write_forum(file: &mut dyn Write, forum: &Forum) -> io::Result<()> {
+    writeln!(file, "\u{feff}id,discussion,parent,userid,userfullname,created,subject,message,messageformat")?;
+    let posts = forum.posts();
+    write_rows(file, posts.len(), |line, row| {
+        let (post, thread) = (&posts[row], &forum.threads()[posts[row].thread]);
+        // No post has the id -1, so a reply whose parent is missing does not come back as an opening post.
+        let no_parent = if thread.opening == Some(row) { "0" } else { "-1" };
+        let parent = post.parent.map_or(no_parent.into(), |parent| text_cell(&posts[parent].id));
+        let author = post.author.map(|author| &forum.authors()[author]);
+        let (user, name) =
+            author.map_or(("0", ""), |author| (author.id.as_deref().unwrap_or(""), &author.name));
+        let subject = match thread.opening.filter(|&opening| opening != row && post.subject.is_empty()) {
+            Some(opening) => format!("Re: {}", posts[opening].subject),
+            None => post.subject.clone(),
+        };
+        let message = html_escape::encode_text(&post.text).replace("\n\n", "</p><p>").replace('\n', "<br>");
+        let [id, thread, user, name, subject, message] =
+            [&post.id, &thread.id, user, name, &subject, &format!("<p>{message}</p>")]
+                .map(|text| text_cell(text).to_string());
+        write!(line, "{id},{thread},{parent},{user},{name},{},{subject},{message},1", post.time.seconds())
     })
 }
 

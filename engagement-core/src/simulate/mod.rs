@@ -11,6 +11,8 @@
 //! # Ok::<(), engagement_core::Error>(())
 //! ```
 
+mod forum;
+
 use jiff::civil::date;
 use rand::{RngExt, SeedableRng};
 use rand_distr::{Exp1, StandardNormal};
@@ -106,7 +108,7 @@ struct Syllabus {
 }
 
 impl Simulation {
-    /// Makes the cohorts, oldest first. Each has an enrolment list with grades and each student's `style`.
+    /// Makes the cohorts, oldest first. Each has a forum, and an enrolment list with grades and each student's `style`.
     ///
     /// # Errors
     ///
@@ -144,18 +146,19 @@ impl Simulation {
         let syllabus = self.syllabus(&mut log, &name, start.try_into()?);
 
         let numbers = cohort * self.students + 1..(cohort + 1) * self.students + 1;
-        let names: Vec<String> = numbers.clone().map(|number| format!("Student {number:04}")).collect();
-        let person =
-            |(name, number): (&String, usize)| (log.person(name, Some(&(1000 + number).to_string())), number);
-        let people: Vec<(PersonId, usize)> = names.iter().zip(numbers).map(person).collect();
+        let names: Vec<(String, String)> = numbers.clone().map(student).collect();
+        let people = names.iter().map(|(name, id)| log.person(name, Some(id)));
+        let people: Vec<(PersonId, usize)> = people.zip(numbers.clone()).collect();
         let lives: Vec<Life> =
             people.into_par_iter().map(|(person, number)| self.live(person, number, &syllabus)).collect();
+
+        let forum = self.forum(numbers.zip(lives.iter().map(|life| &life.rows[..])), &syllabus);
 
         let mean = lives.iter().map(|life| life.merit).sum::<f64>() / lives.len() as f64;
         let spread =
             (lives.iter().map(|life| (life.merit - mean).powi(2)).sum::<f64>() / lives.len() as f64).sqrt();
         let mut members = self.teach(&mut log, &name, &syllabus);
-        for (student, life) in names.into_iter().zip(lives) {
+        for ((student, _), life) in names.into_iter().zip(lives) {
             let grade = (58.0 + 14.0 * (life.merit - mean) / spread.max(1e-9) + 9.0 * life.luck)
                 .clamp(0.0, 100.0)
                 .round();
@@ -196,7 +199,7 @@ impl Simulation {
             ],
             ..Settings::default()
         };
-        Course::new(log.build(), Some(Roster::enrolment_list(members)?), settings)
+        Ok(Course::new(log.build(), Some(Roster::enrolment_list(members)?), settings)?.with_forum(forum))
     }
 
     fn syllabus(&self, log: &mut LogBuilder, name: &str, start: Time) -> Syllabus {
@@ -227,8 +230,8 @@ impl Simulation {
     /// Adds the tutors, who prepare each chapter as it is released.
     fn teach(&self, log: &mut LogBuilder, name: &str, syllabus: &Syllabus) -> Vec<Member> {
         let course = format!("Course: {name}");
-        let tutor = |number: usize| {
-            let (tutor, id) = (format!("Tutor {number:02}"), (1 + number).to_string());
+        let member = |number: usize| {
+            let (tutor, id) = tutor(number);
             for &(week, _) in &syllabus.chapters {
                 for (minute, action) in
                     (0..).zip(["Course viewed", "Course section updated", "Log report viewed"])
@@ -243,7 +246,7 @@ impl Simulation {
             }
             Member { student: tutor, role: Some(Role::Staff), ..Member::default() }
         };
-        (1..=self.staff).map(tutor).collect()
+        (1..=self.staff).map(member).collect()
     }
 
     fn live(&self, person: PersonId, number: usize, syllabus: &Syllabus) -> Life {
@@ -294,6 +297,16 @@ impl Simulation {
         }
         Life { rows, style, stopped, merit, luck }
     }
+}
+
+/// A student's name and user id.
+fn student(number: usize) -> (String, String) {
+    (format!("Student {number:04}"), (1000 + number).to_string())
+}
+
+/// A tutor's name and user id.
+fn tutor(number: usize) -> (String, String) {
+    (format!("Tutor {number:02}"), (1 + number).to_string())
 }
 
 /// The index that `draw`, from 0 to 1, picks among shares that add up to 1.
