@@ -30,6 +30,11 @@ pub fn number(value: f64, decimals: usize) -> String {
     text
 }
 
+/// A whole number, with its thousands separated.
+pub(crate) fn count(value: usize) -> String {
+    number(value as f64, 0)
+}
+
 /// Writes `value` with the digits needed to tell it from a neighbour `step` away.
 pub(crate) fn to_step(value: f64, step: f64) -> String {
     let power = |of: f64| (of.abs().log10() + 1e-9).floor();

@@ -16,7 +16,8 @@
 //! ```
 //!
 //! Nothing here can fail. A missing number is `NaN`, infinities count as missing, and text is never read as
-//! markup. A page makes no network request, and needs JavaScript only to sort and search its tables.
+//! markup. A page makes no network request, and needs JavaScript only to sort and search its tables,
+//! to move a network's slider and to pick out bundled edges.
 
 mod bands;
 mod cell;
@@ -28,7 +29,10 @@ mod table;
 mod text;
 
 pub use cell::{Cell, Tone};
-pub use chart::{Bars, Boxes, Chart, Curve, GroupedBars, HeatMap, Intervals, Lines, Scatter};
+pub use chart::{
+    Bars, Boxes, Bundles, Chart, Curve, Edge, GroupedBars, GroupedBoxes, HeatMap, Histogram, Intervals,
+    Lines, Network, Node, Parallel, Radar, Scatter, Strips,
+};
 pub use format::number;
 pub use page::Page;
 pub use section::Section;

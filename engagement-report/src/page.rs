@@ -1,6 +1,6 @@
 //! A whole report as one HTML file.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -9,6 +9,8 @@ use crate::{Chart, Section};
 /// Nothing may be fetched or sent.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; \
                       img-src data:; base-uri 'none'; form-action 'none'";
+
+const STYLES: [&str; 3] = [include_str!("page.css"), include_str!("table.css"), include_str!("chart.css")];
 
 /// A report: a title, headline figures, a table of contents and sections.
 #[derive(Clone, Debug)]
@@ -75,6 +77,7 @@ impl Page {
 
     /// The page as one file, with its styles, script and charts inside.
     pub fn to_html(&self) -> String {
+        let scripts: BTreeSet<_> = self.charts().filter_map(Chart::script).collect();
         let page = html! {
             (DOCTYPE)
             html lang="en" {
@@ -85,8 +88,9 @@ impl Page {
                     title { (self.title) }
                     // Without an icon, a browser asks the server for one.
                     link rel="icon" href="data:,";
-                    style { (PreEscaped(include_str!("page.css"))) (PreEscaped(include_str!("table.css"))) }
+                    style { @for sheet in STYLES { (PreEscaped(sheet)) } }
                     script { (PreEscaped(include_str!("page.js"))) }
+                    @for code in scripts { script { (PreEscaped(code)) } }
                 }
                 body {
                     header {

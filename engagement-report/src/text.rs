@@ -48,6 +48,21 @@ pub(crate) fn wrap(text: &str, room: f64) -> Vec<&str> {
     lines
 }
 
+/// Wraps `text` into at most `most` lines, and cuts the last if it must.
+pub(crate) fn clamp_lines(text: &str, room: f64, most: usize) -> Vec<String> {
+    let mut lines: Vec<_> = wrap(text, room).into_iter().map(String::from).collect();
+    if lines.len() > most {
+        let rest = lines.split_off(most - 1).join(" ");
+        lines.push(shorten(&rest, room));
+    }
+    lines
+}
+
+/// Cuts `text` to a length that suits a tooltip.
+pub(crate) fn tip(text: &str) -> String {
+    shorten(text, 50.0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

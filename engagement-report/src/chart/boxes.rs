@@ -25,10 +25,10 @@ pub struct Boxes {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Summary {
-    quartiles: [f64; 3],
-    whiskers: [f64; 2],
-    outliers: Vec<f64>,
+pub(super) struct Summary {
+    pub quartiles: [f64; 3],
+    pub whiskers: [f64; 2],
+    pub outliers: Vec<f64>,
 }
 
 impl Boxes {
@@ -61,7 +61,7 @@ impl Plot for Boxes {
 }
 
 impl Summary {
-    fn of(mut values: Vec<f64>) -> Option<Self> {
+    pub(super) fn of(mut values: Vec<f64>) -> Option<Self> {
         values.retain(|value| value.is_finite());
         values.sort_by(f64::total_cmp);
         let last = values.len().checked_sub(1)? as f64;

@@ -6,7 +6,10 @@ use std::ops::Range;
 
 use maud::{Markup, PreEscaped, html};
 
-use crate::text::{ems, wrap};
+use crate::{
+    format::count,
+    text::{ems, wrap},
+};
 
 pub(super) const INK: &str = "#1c2530";
 pub(super) const SOFT: &str = "#56616e";
@@ -27,6 +30,12 @@ pub(super) type Point = (f64, f64);
 /// Rounds a coordinate to a tenth of a pixel, which keeps files small.
 pub(super) fn px(value: f64) -> f64 {
     (value * 10.0).round() / 10.0
+}
+
+/// The point `radius` from `centre`, at this share of a turn clockwise from the top.
+pub(super) fn around(centre: Point, radius: f64, turn: f64) -> Point {
+    let (sin, cos) = (turn * std::f64::consts::TAU).sin_cos();
+    (centre.0 + radius * sin, centre.1 - radius * cos)
 }
 
 /// The width of `text` in pixels.
@@ -68,12 +77,33 @@ impl Canvas {
         self.body.push_str(&markup.0);
     }
 
-    /// Everything that `draw` adds takes `colour`, unless it has its own.
-    pub(super) fn coloured(&mut self, colour: &str, draw: impl FnOnce(&mut Self)) {
+    /// Returns what `draw` adds, for the caller to wrap. The space that it takes stays taken.
+    pub(super) fn apart(&mut self, draw: impl FnOnce(&mut Self)) -> Markup {
         let mut inner = Self { body: String::new(), ..*self };
         draw(&mut inner);
         self.y = inner.y;
-        self.push(html! { g fill=(colour) { (PreEscaped(inner.body)) } });
+        PreEscaped(inner.body)
+    }
+
+    /// Everything that `draw` adds takes `colour`, unless it has its own.
+    pub(super) fn coloured(&mut self, colour: &str, draw: impl FnOnce(&mut Self)) {
+        let inner = self.apart(draw);
+        self.push(html! { g fill=(colour) { (inner) } });
+    }
+
+    /// The text that `draw` adds is dark with a white edge, so that it can be read on top of marks.
+    pub(super) fn haloed(&mut self, draw: impl FnOnce(&mut Self)) {
+        let inner = self.apart(draw);
+        self.push(html! {
+            g fill=(INK) stroke="#fff" stroke-width="3.5" stroke-linejoin="round" paint-order="stroke" { (inner) }
+        });
+    }
+
+    /// Says so if only the first `shown` of `total` things are drawn.
+    pub(super) fn cut(&mut self, shown: usize, total: usize, things: &str) {
+        if shown < total {
+            self.caption(&format!("Shows the first {} of {} {things}.", count(shown), count(total)));
+        }
     }
 
     /// One line of text, whose middle is at height `y`.
@@ -152,7 +182,7 @@ impl Canvas {
         }
     }
 
-    pub(super) fn finish(self, title: &str, margin: f64) -> Markup {
+    pub(super) fn finish(self, title: &str, description: &str, margin: f64) -> Markup {
         let (corner, width, height) =
             (0.0 - margin, self.width + 2.0 * margin, (self.y + 2.0 * margin).ceil());
         let svg = html! {
@@ -160,6 +190,7 @@ impl Canvas {
                 viewBox=(format!("{corner} {corner} {width} {height}"))
                 font-family=(FAMILY) font-size=(FONT) fill=(SOFT) {
                 title { (title) }
+                @if !description.is_empty() { desc { (description) } }
                 rect x=(corner) y=(corner) width=(width) height=(height) fill="#fff" {}
                 (PreEscaped(self.body))
             }

@@ -4,13 +4,13 @@ use maud::html;
 
 use super::{
     Plot,
-    axis::Axis,
+    axis::{Axis, Scale},
     canvas::{Canvas, FONT, LINE, widest, width_of},
     frame::{Frame, Labels, axes_method, is_known},
     legend::{Key, legend},
     marks::{bar, fill},
 };
-use crate::text::{shorten, wrap};
+use crate::text::{clamp_lines, shorten};
 
 const WIDEST_BAR: f64 = 48.0;
 const MOST_LINES: usize = 3;
@@ -47,26 +47,6 @@ impl GroupedBars {
         self.range = Some((low, high)).filter(is_known);
         self
     }
-
-    /// Names the groups under their bars, or every so many if they are too close for even a few letters.
-    fn label_groups(&self, canvas: &mut Canvas, frame: Frame, slot: f64) {
-        let every = ((widest(&self.groups) + 6.0).min(36.0) / slot).ceil() as usize;
-        let (top, room) = (canvas.y + 6.0, slot * every as f64);
-        for (index, label) in self.groups.iter().enumerate().step_by(every) {
-            // Lines keep clear of their neighbours, but a long word may take all the room to stay whole.
-            let word = label.split_whitespace().map(width_of).fold(room - 8.0, f64::max);
-            let mut lines: Vec<_> = wrap(label, word / FONT).into_iter().map(String::from).collect();
-            if lines.len() > MOST_LINES {
-                let rest = lines.split_off(MOST_LINES - 1).join(" ");
-                lines.push(rest);
-            }
-            for (place, line) in lines.iter().enumerate() {
-                let y = top + (place as f64 + 0.5) * (LINE - 2.0);
-                canvas.centred((frame.x.at(index as f64), y), &shorten(line, room / FONT));
-                canvas.y = canvas.y.max(y + LINE / 2.0 + 1.0);
-            }
-        }
-    }
 }
 
 impl Plot for GroupedBars {
@@ -95,11 +75,27 @@ impl Plot for GroupedBars {
             canvas.push(html! { path d=(bars.collect::<String>()) fill=(fill(index)) {} });
         }
         frame.zero_line(canvas);
-        self.label_groups(canvas, frame, slot);
+        label_groups(canvas, &self.groups, frame.x, slot);
         canvas.caption_at(frame.x.from.midpoint(frame.x.to), &self.labels.x);
         legend(
             canvas,
             self.series.iter().enumerate().map(|(index, (name, _))| Key::swatch(fill(index), name)),
         );
+    }
+}
+
+/// Names the groups under their marks, or every so many if they are too close for even a few letters.
+pub(super) fn label_groups(canvas: &mut Canvas, groups: &[String], x: Scale, slot: f64) {
+    let every = (((widest(groups) + 6.0).min(36.0) / slot).ceil() as usize).max(1);
+    let (top, room) = (canvas.y + 6.0, slot * every as f64);
+    for (index, label) in groups.iter().enumerate().step_by(every) {
+        // Lines keep clear of their neighbours, but a long word may take all the room to stay whole.
+        let word = label.split_whitespace().map(width_of).fold(room - 8.0, f64::max);
+        let lines = clamp_lines(label, word / FONT, MOST_LINES);
+        for (place, line) in lines.iter().enumerate() {
+            let y = top + (place as f64 + 0.5) * (LINE - 2.0);
+            canvas.centred((x.at(index as f64), y), &shorten(line, room / FONT));
+            canvas.y = canvas.y.max(y + LINE / 2.0 + 1.0);
+        }
     }
 }

@@ -6,9 +6,12 @@ use maud::{Markup, html};
 
 use super::{
     Plot,
-    canvas::{Anchor, BASELINE, Canvas, FONT, LINE, px, widest},
+    axis::Axis,
+    canvas::{Anchor, BASELINE, Canvas, FONT, INK, LINE, Point, px, widest, width_of},
     frame::{Labels, axes_method},
-    ramp::{Classes, Colours, MISSING, Ramp, gap_key},
+    grouped::label_groups,
+    legend::legend,
+    ramp::{Classes, Colours, MISSING, Ramp, gap_key, is_dark},
 };
 use crate::{
     bands::{bands, mean},
@@ -40,6 +43,8 @@ pub struct HeatMap {
     legend: String,
     classes: Vec<(f64, String)>,
     missing: String,
+    /// The decimals of the values printed in the cells.
+    printed: Option<usize>,
 }
 
 impl HeatMap {
@@ -66,6 +71,7 @@ impl HeatMap {
             legend,
             classes,
             missing,
+            printed: None,
         }
     }
 
@@ -93,6 +99,38 @@ impl HeatMap {
         self
     }
 
+    /// Prints each value in its cell, with this many decimals, as for a confusion table.
+    ///
+    /// The values take the place of the key. They are left out if any would not fit, or above 40 rows.
+    pub fn values(mut self, decimals: usize) -> Self {
+        self.printed = Some(decimals);
+        self
+    }
+
+    /// Prints the values in cells of this size, the first centred on `first`. Returns whether they fit.
+    fn print(&self, canvas: &mut Canvas, ramp: &dyn Colours, first: Point, (width, pitch): Point) -> bool {
+        let Some(decimals) = self.printed.filter(|_| self.rows.len() <= MOST_LABELLED_ROWS) else {
+            return false;
+        };
+        let known = || self.means.iter().copied().enumerate().filter(|(_, value)| value.is_finite());
+        if known().any(|(_, value)| width_of(&number(value, decimals)) + 2.0 > width) {
+            return false;
+        }
+        let columns = self.column_bands.len();
+        for (dark, ink) in [(false, INK), (true, "#fff")] {
+            canvas.coloured(ink, |canvas| {
+                for (cell, value) in known().filter(|(_, value)| is_dark(ramp.colour(*value)) == dark) {
+                    let place = (
+                        first.0 + (cell % columns) as f64 * width,
+                        first.1 + (cell / columns) as f64 * pitch,
+                    );
+                    canvas.text(place, Anchor::Middle, &number(value, decimals));
+                }
+            });
+        }
+        true
+    }
+
     /// One path for each colour, in units of cells. A run of equal cells is a single thick stroke.
     fn cells(&self, ramp: &dyn Colours, cell_width: f64) -> Markup {
         let mut paths = BTreeMap::<_, (String, [isize; 2])>::new();
@@ -117,6 +155,12 @@ impl HeatMap {
     /// Labels as many columns as fit, at even intervals.
     fn label_columns(&self, canvas: &mut Canvas, left: f64, cell_width: f64) {
         let pitch = cell_width / self.column_bands[0].len() as f64;
+        // A table is of no use unless every column is named.
+        if self.printed.is_some() && pitch >= 36.0 {
+            let x = Axis::around([-0.5, self.columns.len() as f64 - 0.5])
+                .onto(left, left + pitch * self.columns.len() as f64);
+            return label_groups(canvas, &self.columns, x, pitch);
+        }
         let room = widest(&self.columns).min(pitch.max(110.0) - 10.0);
         // The first label may be pushed in from the edge, so all keep that much more distance.
         let push = (room / 2.0 - left - pitch / 2.0).max(0.0);
@@ -185,13 +229,19 @@ impl Plot for HeatMap {
                 canvas.rule((left, y), (right, y), "#fff");
             }
         }
+        let printed = self.print(canvas, ramp, (left + width / 2.0, top + height / 2.0), (width, pitch));
         canvas.y = bottom;
         self.label_columns(canvas, left, width);
         canvas.caption_at(left.midpoint(right), &self.labels.x);
         canvas.y += 8.0;
         canvas.caption(&self.legend);
         let gaps = self.means.iter().any(|mean| !mean.is_finite());
-        ramp.draw_key(canvas, gaps.then(|| gap_key(&self.missing)));
+        let gaps = gaps.then(|| gap_key(&self.missing));
+        if printed {
+            legend(canvas, gaps);
+        } else {
+            ramp.draw_key(canvas, gaps);
+        }
         canvas.caption(&self.banding_note().unwrap_or_default());
     }
 }

@@ -2,7 +2,10 @@
 
 use maud::{Markup, html};
 
-use super::canvas::{Anchor, Canvas, FONT, px, width_of};
+use super::{
+    canvas::{Anchor, Canvas, FONT, px, width_of},
+    marks::{colour, shapes},
+};
 use crate::text::shorten;
 
 /// A sample mark, drawn from x = 0 and centred on y = 0, and what it stands for.
@@ -14,6 +17,15 @@ pub(super) struct Key<'a> {
 }
 
 impl<'a> Key<'a> {
+    /// The key to the marks of series `index`.
+    pub(super) fn shape(index: usize, label: &'a str) -> Self {
+        Self {
+            sample: html! { path d=(shapes(index, &[(4.5, 0.0)])) fill=(colour(index)) {} },
+            width: 9.0,
+            label,
+        }
+    }
+
     pub(super) fn swatch(colour: &str, label: &'a str) -> Self {
         Self { sample: html! { rect y="-6" width="12" height="12" fill=(colour) {} }, width: 12.0, label }
     }

@@ -8,23 +8,30 @@ use super::{
     canvas::{Canvas, Point},
     frame::{Frame, Labels, axes_method, is_known},
     legend::{Key, legend},
+    markers::{Markers, marker_method},
     marks::{colour, polyline, shapes},
 };
 
+use crate::format::to_step;
+
 const DASHES: [&str; 4] = ["none", "7 4", "2 3", "9 3 2 3"];
 
-/// Lines that differ in colour, dash and marker. The y axis always includes zero.
+/// Lines that differ in colour, dash and marker. The y axis includes zero, unless it is given a range.
 #[derive(Clone, Debug)]
 pub struct Lines {
     pub(super) title: String,
     series: Vec<(String, Vec<Point>)>,
     labels: Labels,
+    markers: Markers,
+    range: Option<(f64, f64)>,
+    percent: bool,
 }
 
 impl Lines {
     /// A chart with no lines yet.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), series: Vec::new(), labels: Labels::default() }
+        let (series, labels, markers, range, percent) = Default::default();
+        Self { title: title.into(), series, labels, markers, range, percent }
     }
 
     /// Adds a line through `points`, in the order given. A missing coordinate breaks it.
@@ -34,6 +41,20 @@ impl Lines {
     }
 
     axes_method!();
+
+    marker_method!();
+
+    /// Shows at least this range of y, which need not include zero. Points beyond it widen it.
+    pub fn range(mut self, low: f64, high: f64) -> Self {
+        self.range = Some((low, high)).filter(is_known);
+        self
+    }
+
+    /// Labels the y axis in percent, for values that are shares: 0.25 is 25%.
+    pub fn percent(mut self) -> Self {
+        self.percent = true;
+        self
+    }
 }
 
 impl Plot for Lines {
@@ -42,9 +63,21 @@ impl Plot for Lines {
         if !points().any(is_known) {
             return;
         }
-        let x = Axis::around(points().map(|point| point.0)).padded();
-        let y = Axis::around(points().filter(|point| is_known(point)).map(|point| point.1).chain([0.0]));
-        let frame = Frame::draw(canvas, &self.labels, x, y.rounded(), 0.0);
+        let x = Axis::around(points().map(|point| point.0).chain(self.markers.places())).padded();
+        let (low, high) = self.range.unwrap_or_default();
+        let mut y =
+            Axis::around(points().filter(|point| is_known(point)).map(|point| point.1).chain([low, high]));
+        y.whole &= !self.percent && self.range.is_none();
+        let (y, mut ticks) = y.rounded();
+        if self.percent {
+            let step = (y.high - y.low) / (ticks.len() as f64 - 1.0);
+            for (value, label) in &mut ticks {
+                *label = to_step(*value * 100.0, step * 100.0) + "%";
+            }
+        }
+        let headroom = self.markers.headroom(canvas, Frame::across(canvas, x, &ticks));
+        let frame = Frame::draw(canvas, &self.labels, x, (y, ticks), headroom);
+        self.markers.draw(canvas, frame);
         let mut keys = Vec::new();
         for (index, (label, points)) in self.series.iter().enumerate() {
             let every = (points.len() as f64 * 14.0 / canvas.width).ceil() as usize;
@@ -56,15 +89,25 @@ impl Plot for Lines {
                 marks.extend(pixels.step_by(every.max(1)));
             }
             canvas.push(styled(index, &line, &marks));
-            keys.push(Key { sample: styled(index, "M0 0H32", &[(16.0, 0.0)]), width: 32.0, label });
+            keys.push(line_key(index, label));
         }
         legend(canvas, keys);
     }
 }
 
+/// The dash pattern of series `index`.
+pub(super) fn dash(index: usize) -> &'static str {
+    DASHES[index % DASHES.len()]
+}
+
+/// The key to the line of series `index`.
+pub(super) fn line_key(index: usize, label: &str) -> Key<'_> {
+    Key { sample: styled(index, "M0 0H32", &[(16.0, 0.0)]), width: 32.0, label }
+}
+
 /// A line and its markers in the style of series `index`.
-fn styled(index: usize, line: &str, marks: &[Point]) -> Markup {
-    let (colour, dash) = (colour(index), DASHES[index % DASHES.len()]);
+pub(super) fn styled(index: usize, line: &str, marks: &[Point]) -> Markup {
+    let (colour, dash) = (colour(index), dash(index));
     html! {
         path d=(line) fill="none" stroke=(colour) stroke-width="2" stroke-linejoin="round" stroke-dasharray=(dash) {}
         path d=(shapes(index, marks)) fill=(colour) {}

@@ -6,8 +6,12 @@ use maud::{Markup, html};
 
 use super::canvas::{BLUE, Point, px};
 
-/// Okabe and Ito's palette, without the yellow, which is too faint for a line on white.
-const COLOURS: [&str; 7] = [BLUE, "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000"];
+/// Okabe and Ito's palette, without the yellow, which is too faint for a line on white; then five
+/// more, mostly from Tol's muted palette.
+const COLOURS: [&str; 12] = [
+    BLUE, "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000", "#882255", "#999933", "#6a51c4",
+    "#8c510a", "#8993a0",
+];
 /// Circle, square, triangle, diamond and inverted triangle, as path data relative to the centre.
 const SHAPES: [&str; 5] = [
     "m-3.5 0a3.5 3.5 0 0 0 7 0a3.5 3.5 0 0 0-7 0z",
@@ -25,7 +29,7 @@ pub(super) fn colour(index: usize) -> &'static str {
 
 /// The colour of series `index`, for areas. Dark and light alternate, so that neighbours differ in grey too.
 pub(super) fn fill(index: usize) -> &'static str {
-    colour([0, 4, 2, 5, 6, 3, 1][index % COLOURS.len()])
+    colour([0, 4, 2, 5, 6, 3, 1, 7, 8, 9, 11, 10][index % COLOURS.len()])
 }
 
 /// Path data for the shape of series `index` at each of `pixels`.
@@ -51,8 +55,27 @@ pub(super) fn bar(left: f64, right: f64, base: f64, end: f64, rises: bool) -> St
 }
 
 /// The nearest corner of a grid of squares with sides of `side` pixels.
-fn snap((x, y): Point, side: f64) -> [i32; 2] {
+pub(super) fn snap((x, y): Point, side: f64) -> [i32; 2] {
     [x, y].map(|pixel| ((pixel / side).round() * side) as i32)
+}
+
+/// Path data for separate straight lines between whole pixels, in relative steps, which are short to write.
+#[derive(Debug, Default)]
+pub(super) struct Pen {
+    pub data: String,
+    at: [i32; 2],
+}
+
+impl Pen {
+    pub(super) fn line(&mut self, from: [i32; 2], to: [i32; 2]) {
+        self.data += &format!("m{} {}", from[0] - self.at[0], from[1] - self.at[1]);
+        self.data += &match [to[0] - from[0], to[1] - from[1]] {
+            [0, down] => format!("v{down}"),
+            [across, 0] => format!("h{across}"),
+            [across, down] => format!("l{across} {down}"),
+        };
+        self.at = to;
+    }
 }
 
 /// Keeps one of the `pixels` in each square, and sorts those by opacity, which grows with the number merged.
@@ -76,12 +99,11 @@ pub(super) fn merge(pixels: impl IntoIterator<Item = Point>, side: f64) -> Vec<(
 /// Merged marks as one compact path for each shade. A mark is a stroke that runs `length` pixels down.
 pub(super) fn strokes(pixels: impl IntoIterator<Item = Point>, side: f64, length: i32) -> Markup {
     let data = |pixels: Vec<Point>| {
-        let (mut path, mut pen) = (String::new(), [0, 0]);
+        let mut pen = Pen::default();
         for [x, y] in pixels.into_iter().map(|pixel| snap(pixel, side)) {
-            path += &format!("m{} {}v{length}", x - pen[0], y - pen[1]);
-            pen = [x, y + length];
+            pen.line([x, y], [x, y + length]);
         }
-        path
+        pen.data
     };
     html! { @for (opacity, pixels) in merge(pixels, side) { path d=(data(pixels)) stroke-opacity=(opacity) {} } }
 }

@@ -3,19 +3,27 @@
 mod axis;
 mod bars;
 mod boxes;
+mod bundles;
 mod canvas;
 mod curve;
 mod frame;
+mod graph;
 mod grouped;
+mod grouped_boxes;
 mod heat;
+mod histogram;
 mod intervals;
 mod legend;
 mod lines;
 mod markers;
 mod marks;
+mod network;
+mod parallel;
+mod radar;
 mod ramp;
 mod rows;
 mod scatter;
+mod strips;
 
 use std::{fmt::Debug, sync::Arc};
 
@@ -23,13 +31,21 @@ use maud::Markup;
 
 pub use bars::Bars;
 pub use boxes::Boxes;
+pub use bundles::Bundles;
 use canvas::Canvas;
 pub use curve::Curve;
+pub use graph::{Edge, Node};
 pub use grouped::GroupedBars;
+pub use grouped_boxes::GroupedBoxes;
 pub use heat::HeatMap;
+pub use histogram::Histogram;
 pub use intervals::Intervals;
 pub use lines::Lines;
+pub use network::Network;
+pub use parallel::Parallel;
+pub use radar::Radar;
 pub use scatter::Scatter;
+pub use strips::Strips;
 
 /// The width of a chart that fills a page.
 pub(crate) const WIDE: f64 = 880.0;
@@ -40,13 +56,25 @@ pub(crate) const NARROW: f64 = 340.0;
 trait Plot: Debug + Send + Sync {
     /// Draws nothing if there is nothing to show.
     fn draw(&self, canvas: &mut Canvas);
+
+    /// What a screen reader says after the title.
+    fn describe(&self) -> String {
+        String::new()
+    }
+
+    /// The script that brings it to life in a page.
+    fn script(&self) -> Option<&'static str> {
+        None
+    }
 }
 
 /// A chart of any kind, made with `From` from [`Bars`], [`GroupedBars`], [`Boxes`], [`Lines`], [`Curve`],
-/// [`Scatter`], [`Intervals`] or [`HeatMap`].
+/// [`Scatter`], [`Intervals`], [`HeatMap`], [`Histogram`], [`GroupedBoxes`], [`Network`], [`Bundles`],
+/// [`Radar`], [`Parallel`] or [`Strips`].
 #[derive(Clone, Debug)]
 pub struct Chart {
     title: String,
+    description: String,
     plot: Arc<dyn Plot>,
 }
 
@@ -54,6 +82,16 @@ impl Chart {
     /// The title, as it was given.
     pub fn title(&self) -> &str {
         &self.title
+    }
+
+    /// Says what the chart shows, for screen readers. It replaces any description of the chart's own.
+    pub fn description(mut self, text: impl Into<String>) -> Self {
+        self.description = text.into();
+        self
+    }
+
+    pub(crate) fn script(&self) -> Option<&'static str> {
+        self.plot.script()
     }
 
     /// A standalone SVG document, 912 pixels wide, on a white ground.
@@ -73,7 +111,7 @@ impl Chart {
             canvas.centred((width / 2.0, top + 6.0 + height / 2.0), "No data to show");
             canvas.y += height + 12.0;
         }
-        canvas.finish(&self.title, margin)
+        canvas.finish(&self.title, &self.description, margin)
     }
 }
 
@@ -81,9 +119,10 @@ macro_rules! into_chart {
     ($($kind:ty),*) => {$(
         impl From<$kind> for Chart {
             fn from(plot: $kind) -> Self {
-                Self { title: plot.title.clone(), plot: Arc::new(plot) }
+                Self { title: plot.title.clone(), description: plot.describe(), plot: Arc::new(plot) }
             }
         }
     )*};
 }
 into_chart!(Bars, Boxes, Curve, GroupedBars, HeatMap, Intervals, Lines, Scatter);
+into_chart!(Bundles, GroupedBoxes, Histogram, Network, Parallel, Radar, Strips);

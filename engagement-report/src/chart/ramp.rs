@@ -31,6 +31,11 @@ pub(super) trait Colours {
     }
 }
 
+/// Whether text on a cell of this colour must be white.
+pub(super) fn is_dark(colour: &str) -> bool {
+    POSITIVE[5..].contains(&colour) || NEGATIVE[5..].contains(&colour)
+}
+
 /// The key for missing cells.
 pub(super) fn gap_key(label: &str) -> Key<'_> {
     let sample = html! { path d="M0 0h13" stroke=(MISSING) stroke-width="12" stroke-dasharray="3 2" {} };

@@ -82,10 +82,7 @@ impl Plot for Scatter {
             let label = shorten(label, (frame.x.to - frame.x.from) / FONT - 1.0);
             canvas.callout(emptiest_place(frame, y, width_of(&label) + 6.0, &pixels), &label);
         }
-        let keys = self.series.iter().enumerate().map(|(index, (label, _))| {
-            let sample = html! { path d=(shapes(index, &[(4.5, 0.0)])) fill=(colour(index)) {} };
-            Key { sample, width: 9.0, label }
-        });
+        let keys = self.series.iter().enumerate().map(|(index, (label, _))| Key::shape(index, label));
         legend(canvas, keys);
     }
 }
