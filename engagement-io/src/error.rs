@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::read::Refusal;
+
 /// What kind of thing went wrong, for callers that can do something about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -39,6 +41,9 @@ impl Error {
     }
 
     pub(crate) fn reading(path: &Path, cause: &std::io::Error) -> Self {
+        if let Some(refusal) = Refusal::of(cause) {
+            return Self::invalid(path, refusal);
+        }
         let remedy = match cause.kind() {
             std::io::ErrorKind::NotFound => "check the path",
             std::io::ErrorKind::PermissionDenied => "check its permissions, and close it in other programs",

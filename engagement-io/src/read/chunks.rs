@@ -5,13 +5,12 @@ use std::io::{self, Read};
 use memchr::{memchr, memrchr, memrchr2};
 
 use super::is_line_end;
+use super::limits::{LONGEST_RECORD, long_record};
 use super::records::BLOCK;
 use super::source::Source;
 
 /// Small enough to stay in a core's cache between being read and being parsed.
 pub(super) const CHUNK: usize = 256 << 10;
-/// The longest record that is read.
-const LONGEST_RECORD: usize = 1 << 20;
 
 /// Whole records, followed by a block of line ends so that vector loads never run out of bytes.
 #[derive(Default)]
@@ -61,8 +60,6 @@ impl Chunks {
     }
 
     /// Fills `chunk` and returns its number, or `None` at the end.
-    ///
-    /// A line that is too long is an error of the kind `FileTooLarge`.
     pub(crate) fn next(&mut self, chunk: &mut Chunk) -> io::Result<Option<usize>> {
         // Any failure below ends the stream for every thread.
         if std::mem::replace(&mut self.is_finished, true) {
@@ -84,7 +81,7 @@ impl Chunks {
             let mut cut = last_record_end(bytes, self.separator);
             if cut.is_none() && filled > LONGEST_RECORD {
                 // Only a quote that is never closed makes lines so long, and the record reader reports that.
-                cut = Some(memrchr2(b'\n', b'\r', bytes).ok_or(io::ErrorKind::FileTooLarge)? + 1);
+                cut = Some(memrchr2(b'\n', b'\r', bytes).ok_or_else(long_record)? + 1);
             }
             if let Some(cut) = cut {
                 self.is_finished = false;

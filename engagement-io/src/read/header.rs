@@ -5,15 +5,15 @@ use std::io;
 use std::path::Path;
 
 use super::chunks::{CHUNK, read_fully};
+use super::limits::{MOST_COLUMNS, MOST_TITLE_ROWS, too_wide};
 use super::source::Source;
-use super::{Chunk, Chunks, Decoder, Record, Records};
+use super::{Chunk, Chunks, Container, Decoder, Record, Records, Refusal};
 use crate::Error;
 use crate::error::quote;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
-/// How many rows may stand above the header.
-const MOST_TITLE_ROWS: usize = 20;
-const MOST_COLUMNS: usize = 10_000;
+/// How many sheets of a workbook are searched for the table.
+const MOST_SHEETS: usize = 16;
 
 /// A heading without its case, spaces and punctuation, so that `At risk` finds `at_risk`.
 pub(crate) fn heading(text: &str) -> String {
@@ -29,6 +29,7 @@ pub(crate) struct Header {
     pub names: Vec<String>,
     headings: Vec<String>,
     pub separator: u8,
+    pub container: Container,
     pub line: u64,
 }
 
@@ -84,46 +85,64 @@ pub(crate) struct Sheet {
 
 impl Sheet {
     /// Takes as header the early row, under any separator, that `score` likes best; then the first with several
-    /// cells; then the widest.
+    /// cells; then the widest. Of a workbook, it takes the first sheet that scores 2, or else the best.
     pub(crate) fn open(path: &Path, score: impl Fn(&Header) -> usize) -> Result<Self, Error> {
-        let failed = |cause: io::Error| Error::reading(path, &cause);
-        let (mut source, mut head) = (Source::open(path).map_err(failed)?, vec![0; CHUNK]);
-        let read = read_fully(&mut source.bytes, &mut head).map_err(failed)?;
+        let mut best: Option<(usize, Self)> = None;
+        for number in 0..MOST_SHEETS {
+            let opened = Source::open(path, number).and_then(|source| {
+                let has_sheets = source.container == Container::Workbook;
+                Ok((has_sheets, Self::find_header(source, &score)?))
+            });
+            let (has_sheets, found) = match opened {
+                Err(cause) if number > 0 && cause.kind() == io::ErrorKind::NotFound => break,
+                opened => opened.map_err(|cause| Error::reading(path, &cause))?,
+            };
+            best = best.into_iter().chain(found).min_by_key(|(score, _)| Reverse(*score));
+            if !has_sheets || best.as_ref().is_some_and(|(score, _)| *score >= 2) {
+                break;
+            }
+        }
+        let empty = || Error::invalid(path, "is empty; a table needs at least its header row");
+        best.map(|(_, sheet)| sheet).ok_or_else(empty)
+    }
+
+    /// The table and its score, unless it is empty.
+    fn find_header(
+        mut source: Source,
+        score: impl Fn(&Header) -> usize,
+    ) -> io::Result<Option<(usize, Self)>> {
+        let (container, mut head) = (source.container, vec![0; CHUNK]);
+        let read = read_fully(&mut source.bytes, &mut head)?;
         head.truncate(read);
-        if head.starts_with(b"PK\x03\x04") || head[..read.min(1024)].contains(&0) {
-            return Err(Error::invalid(
-                path,
-                "is a workbook or another binary file, not text; save or download it as CSV",
+        if head.starts_with(b"%PDF") || container == Container::Text && head[..read.min(1024)].contains(&0) {
+            return Err(super::limits::refuse(
+                "is a binary file, such as a PDF or an old or locked Excel workbook; save or download it as CSV or XLSX",
             ));
         }
 
         let chunk = Chunk::of(&head);
         let mut best: Option<(_, Header, _)> = None;
-        for separator in SEPARATORS {
+        for &separator in if container == Container::Text { &SEPARATORS[..] } else { b"," } {
             let mut records = Records::new(separator);
             for _ in 0..=MOST_TITLE_ROWS {
                 let Some(record) = records.next(&chunk) else { break };
                 if record.len() > MOST_COLUMNS {
-                    let problem = format!(
-                        "has over {MOST_COLUMNS} columns, which is the limit; check that it is a CSV table"
-                    );
-                    return Err(Error::invalid(path, problem).at(record.line + 1));
+                    return Err(too_wide());
                 }
                 let decoder = Decoder::of(record.cells());
                 let names: Vec<String> = record.cells().map(|cell| decoder.text(cell)).collect();
                 let headings = names.iter().map(|name| heading(name)).collect();
-                let header = Header { names, headings, separator, line: record.line + 1 };
-                let score = score(&header);
-                let merit = (score, record.filled() > 1, Reverse(record.line), record.filled());
+                let header = Header { names, headings, separator, container, line: record.line + 1 };
+                let merit = (score(&header), record.filled() > 1, Reverse(record.line), record.filled());
                 if record.filled() > 0 && best.as_ref().is_none_or(|(most, ..)| merit > *most) {
                     best = Some((merit, header, records.position()));
                 }
             }
         }
-        let (_, header, (used, lines)) =
-            best.ok_or_else(|| Error::invalid(path, "is empty; a table needs at least its header row"))?;
-        let chunks = Chunks::new(source, head.split_off(used), header.separator, CHUNK);
-        Ok(Self { header, chunks, first_line: lines + 1 })
+        Ok(best.map(|((score, ..), header, (used, lines))| {
+            let chunks = Chunks::new(source, head.split_off(used), header.separator, CHUNK);
+            (score, Self { header, chunks, first_line: lines + 1 })
+        }))
     }
 
     /// Visits each row that is not blank, with its line.
@@ -171,13 +190,7 @@ impl Sheet {
 
     /// The error for a chunk that could not be read, where `line` is the line that it would have begun on.
     pub(crate) fn failure(path: &Path, cause: &io::Error, line: u64) -> Error {
-        match cause.kind() {
-            io::ErrorKind::FileTooLarge => Error::invalid(
-                path,
-                "this line is over 1 MB long, which is the limit; check that the file is a CSV table",
-            )
-            .at(line),
-            _ => Error::reading(path, cause),
-        }
+        Error::reading(path, cause)
+            .at(Refusal::of(cause).is_some_and(|refusal| refusal.has_line).then_some(line))
     }
 }

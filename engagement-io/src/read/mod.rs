@@ -1,15 +1,19 @@
-//! Delimited text, from a file to records: the one way in which every table is read.
+//! From a file to records: the one way in which every table is read.
 
 mod chunks;
 mod header;
+mod limits;
 mod records;
+mod rows;
 mod source;
+mod workbook;
 
 pub(crate) use chunks::{Chunk, Chunks};
 pub(crate) use header::{Header, Sheet, heading};
+pub(crate) use limits::Refusal;
 pub(crate) use records::{Record, Records};
 pub(crate) use source::Decoder;
-pub use source::read_text;
+pub use source::{Container, read_text};
 
 fn is_line_end(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')

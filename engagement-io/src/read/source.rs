@@ -1,7 +1,7 @@
 //! From a file to bytes, and from bytes to text.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,17 +11,38 @@ use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
+use serde::Serialize;
+
+use super::limits::{Allowance, Capped};
+use super::rows::Rows;
+use super::workbook;
 use crate::Error;
 
-/// A file's contents, unzipped, with no byte-order mark, and with UTF-16 turned into UTF-8.
+/// The kinds of file that can hold a table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Container {
+    /// Delimited text, such as CSV.
+    #[default]
+    Text,
+    /// XLSX or ODS.
+    Workbook,
+    /// JSON or JSON Lines.
+    Json,
+}
+
+/// A file's table as delimited text: unpacked, with no byte-order mark, and with UTF-16 turned into UTF-8.
 pub(super) struct Source {
     pub bytes: Box<dyn Read + Send>,
+    pub container: Container,
     /// How many of the file's own bytes have been taken.
     taken: Arc<AtomicU64>,
     size: u64,
 }
 
-struct Counted(File, Arc<AtomicU64>);
+/// A file that counts the bytes that are taken from it.
+pub(super) struct Counted(File, Arc<AtomicU64>);
 
 impl Read for Counted {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -29,26 +50,39 @@ impl Read for Counted {
     }
 }
 
+impl Seek for Counted {
+    fn seek(&mut self, place: io::SeekFrom) -> io::Result<u64> {
+        self.0.seek(place)
+    }
+}
+
 impl Source {
-    pub(super) fn open(path: &Path) -> io::Result<Self> {
+    /// Opens a file. Of a workbook, it is the table that begins on the sheet of this number.
+    pub(super) fn open(path: &Path, sheet: usize) -> io::Result<Self> {
         let (file, taken) = (File::open(path)?, Arc::default());
         let size = file.metadata()?.len();
-        let mut file = BufReader::new(Counted(file, Arc::clone(&taken)));
-        let is_gzip = file.fill_buf()?.starts_with(&[0x1f, 0x8b]);
-        let unzipped: Box<dyn Read + Send> =
-            if is_gzip { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
-        let bytes = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unzipped);
-        Ok(Self { bytes: Box::new(bytes), taken, size })
+        let (mut file, allowance) = (BufReader::new(Counted(file, Arc::clone(&taken))), Allowance::of(size));
+        let unpacked: Box<dyn Read + Send> = match file.fill_buf()? {
+            [b'P', b'K', 3, 4, ..] => {
+                let rows = Rows::of(move |rows| workbook::read(file.into_inner(), allowance, sheet, rows))?;
+                return Ok(Self { bytes: Box::new(rows), container: Container::Workbook, taken, size });
+            }
+            [0x1f, 0x8b, ..] => Box::new(Capped(MultiGzDecoder::new(file), allowance)),
+            _ => Box::new(file),
+        };
+        let bytes = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
+        Ok(Self { bytes: Box::new(bytes), container: Container::Text, taken, size })
     }
 
     #[cfg(test)]
     pub(super) fn of(bytes: &[u8]) -> Self {
-        Self { bytes: Box::new(io::Cursor::new(bytes.to_vec())), taken: Arc::default(), size: 0 }
+        let bytes = Box::new(io::Cursor::new(bytes.to_vec()));
+        Self { bytes, container: Container::Text, taken: Arc::default(), size: 0 }
     }
 
     /// The bytes of the file that have been read, and its size.
     pub(super) fn progress(&self) -> (u64, u64) {
-        (self.taken.load(Ordering::Relaxed), self.size)
+        (self.taken.load(Ordering::Relaxed).min(self.size), self.size)
     }
 }
 
@@ -81,7 +115,7 @@ impl Decoder {
 pub fn read_text(path: &Path, most_bytes: u64) -> Result<String, Error> {
     let mut bytes = Vec::new();
     let read =
-        Source::open(path).and_then(|source| source.bytes.take(most_bytes + 1).read_to_end(&mut bytes));
+        Source::open(path, 0).and_then(|source| source.bytes.take(most_bytes + 1).read_to_end(&mut bytes));
     if read.map_err(|cause| Error::reading(path, &cause))? as u64 > most_bytes {
         return Err(Error::invalid(
             path,

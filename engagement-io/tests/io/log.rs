@@ -248,7 +248,7 @@ fn unreadable_rows_are_reported_with_their_lines_on_any_number_of_threads() {
 #[test]
 fn what_is_no_log_is_refused() {
     assert_refused(read(""), None, "is empty");
-    assert_refused(read(b"PK\x03\x04"), None, "workbook");
+    assert_refused(read(b"PK\x03\x04"), None, "undamaged");
     assert_refused(read("[[{\"time\":1}]]"), None, "JSON");
     assert_refused(read("name,when\na,b"), Some(1), "no column “time”");
     assert_refused(read("student,time,Time\na,b,c"), Some(1), "two columns");
