@@ -16,16 +16,26 @@ pub struct Cohort {
 }
 
 impl Cohort {
-    /// Reads a course file or a bare log.
+    /// Reads a course file, a bare log or a forum export.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::load(CourseSource::open(path)?, Progress::NONE)
     }
 
     /// Reads a course whose settings you may have changed, and reports progress.
     pub fn load(source: CourseSource, progress: Progress<'_>) -> Result<Self, Error> {
-        let (course, provenance) = source.load(progress)?;
+        let loaded = source.load(progress)?;
+        Ok(Self::of_files(source, loaded))
+    }
+
+    /// Reads several cohorts. Someone whom they all exclude need only be in one of them.
+    pub fn load_all(sources: Vec<CourseSource>, progress: Progress<'_>) -> Result<Vec<Self>, Error> {
+        let loaded = CourseSource::load_all(&sources, progress)?;
+        Ok(sources.into_iter().zip(loaded).map(|(source, loaded)| Self::of_files(source, loaded)).collect())
+    }
+
+    fn of_files(source: CourseSource, (course, provenance): (Course, Provenance)) -> Self {
         let name = name_of(&course).unwrap_or(&provenance.log_file).to_owned();
-        Ok(Self { name, course, files: Some((source, provenance)) })
+        Self { name, course, files: Some((source, provenance)) }
     }
 
     /// The name in its settings, or else that of the course in its log, or else that of the log file.
@@ -41,6 +51,11 @@ impl Cohort {
     /// How its files were understood, if it came from files.
     pub fn provenance(&self) -> Option<&Provenance> {
         self.files.as_ref().map(|(_, provenance)| provenance)
+    }
+
+    /// Whether it was read under a key, so that its people have pseudonyms.
+    pub fn is_pseudonymised(&self) -> bool {
+        self.provenance().is_some_and(|provenance| provenance.is_pseudonymised)
     }
 
     /// Whether it came from the simulator.

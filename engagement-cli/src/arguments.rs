@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args, Parser, Subcommand, value_parser};
 use engagement::core::Date;
 use engagement::drivers::Target;
-use engagement::io::{CourseSource, DateOrder, Error, RosterFile, TimeZone};
+use engagement::io::{CourseSource, DateOrder, Error, Key, People, RosterFile, TimeZone};
 use engagement::models::{Classifier, Regression};
 use engagement::risk::Label;
 
@@ -24,6 +24,9 @@ pub(crate) struct Arguments {
     /// The number of threads, which never changes a result [default: one a core]
     #[arg(long, global = true, value_parser = value_parser!(u16).range(1..=1024), help_heading = "General")]
     pub threads: Option<u16>,
+    /// Replace names, ids and e-mail addresses with pseudonyms that are made from the secret in this file
+    #[arg(long, global = true, alias = "pseudonymize", value_name = "KEYFILE", help_heading = PRIVACY)]
+    pub pseudonymise: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -100,9 +103,36 @@ pub(crate) enum Command {
         #[command(flatten)]
         out: Folder,
     },
-    /// Show how a log is understood, before anything is left out
+    /// Write a copy of a course under pseudonyms, to share or to keep
+    #[command(alias = "pseudonymize")]
+    Pseudonymise {
+        /// A log, a forum export or a course file
+        course: PathBuf,
+        /// The file that holds the secret; the same as --pseudonymise
+        #[arg(long, value_name = "KEYFILE")]
+        key: Option<PathBuf>,
+        /// The folder to write to
+        #[arg(long, value_name = "DIR", default_value = "pseudonymised")]
+        out: PathBuf,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Show whom pseudonyms stand for, given the key and the original course
+    Identify {
+        /// The original log, forum export or course file
+        course: PathBuf,
+        /// Pseudonyms, names or ids [default: everyone]
+        #[arg(value_name = "WHO")]
+        wanted: Vec<String>,
+        /// The file that holds the secret
+        #[arg(long, value_name = "KEYFILE")]
+        key: PathBuf,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Show how a file is understood, before anything is left out
     Inspect {
-        /// A log, or a course file
+        /// A log, a forum export, a gradebook or a course file
         file: PathBuf,
         /// Print JSON
         #[arg(long)]
@@ -218,15 +248,13 @@ pub(crate) struct Study {
     /// The course's length
     #[arg(long, value_name = "N", help_heading = OVERRIDES)]
     weeks: Option<u32>,
-    /// A CSV list of students, with any of: role, joined, left, grade, at_risk
-    #[arg(long, value_name = "FILE", help_heading = OVERRIDES)]
-    pub roster: Option<PathBuf>,
     /// A longer gap between two clicks opens a new study session
     #[arg(long, value_name = "MINUTES", help_heading = OVERRIDES)]
     session_gap: Option<f64>,
 }
 
 const OVERRIDES: &str = "Instead of the course file's keys";
+const PRIVACY: &str = "Privacy";
 
 #[derive(Args)]
 pub(crate) struct Reading {
@@ -239,6 +267,26 @@ pub(crate) struct Reading {
     /// The zone for Unix times and times with an offset, such as Europe/London [default: UTC]
     #[arg(long, value_name = "ZONE", value_parser = TimeZone::get, help_heading = OVERRIDES)]
     time_zone: Option<TimeZone>,
+    /// A gradebook, a participants export, or a list of students with any of: role, joined, left, grade, at_risk
+    #[arg(long, value_name = "FILE", help_heading = OVERRIDES)]
+    pub roster: Option<PathBuf>,
+    /// Moodle's export of the forum
+    #[arg(long, value_name = "FILE", help_heading = OVERRIDES)]
+    pub forum: Option<PathBuf>,
+    /// The course to read, where the log holds several
+    #[arg(long = "course", value_name = "NAME", help_heading = OVERRIDES)]
+    course_name: Option<String>,
+    #[arg(from_global)]
+    pseudonymise: Option<PathBuf>,
+    /// Leave this person out of everything, by name, user id or e-mail address; repeat it for more
+    #[arg(long, value_name = "WHO", help_heading = PRIVACY)]
+    exclude: Vec<String>,
+    /// Read only these, and score them all: any of students, teachers, administrators
+    #[arg(long, value_name = "ROLES", value_delimiter = ',', help_heading = PRIVACY)]
+    keep: Vec<People>,
+    /// Do not read these: any of students, teachers, administrators
+    #[arg(long, value_name = "ROLES", value_delimiter = ',', help_heading = PRIVACY)]
+    drop: Vec<People>,
 }
 
 fn date(text: &str) -> Result<Date, &'static str> {
@@ -251,6 +299,18 @@ impl Reading {
         source.settings.start = self.start.or(source.settings.start);
         source.date_order = self.date_order.or(source.date_order);
         source.time_zone = self.time_zone.clone().or(source.time_zone);
+        source.forum = self.forum.clone().or(source.forum);
+        source.course = self.course_name.clone().or(source.course);
+        if let Some(file) = self.roster.clone() {
+            source.roster = Some(RosterFile { file, ..source.roster.unwrap_or_default() });
+        }
+        let privacy = &mut source.privacy;
+        privacy.key = self.pseudonymise.as_ref().map(Key::read).transpose()?;
+        // A flag must never bring back someone whom the course file excludes.
+        privacy.exclude.extend(self.exclude.iter().cloned());
+        if !self.keep.is_empty() || !self.drop.is_empty() {
+            (privacy.keep, privacy.drop) = (self.keep.clone(), self.drop.clone());
+        }
         Ok(source)
     }
 }
@@ -260,9 +320,6 @@ impl Study {
         let mut source = self.reading.open(path)?;
         source.settings.weeks = self.weeks.or(source.settings.weeks);
         source.settings.session_gap_minutes = self.session_gap.or(source.settings.session_gap_minutes);
-        if let Some(file) = self.roster.clone() {
-            source.roster = Some(RosterFile { file, ..source.roster.unwrap_or_default() });
-        }
         Ok(source)
     }
 }

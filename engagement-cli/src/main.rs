@@ -6,24 +6,23 @@ mod sequences;
 mod terminal;
 
 use std::error::Error;
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 use engagement::core::simulate::Simulation;
-use engagement::core::{Progress, Step};
+use engagement::core::{Factor, Progress, Step, Table};
 use engagement::drivers::{Drivers, Options};
 use engagement::fit::{Fit, Fitted};
-use engagement::io::read_logs;
+use engagement::io::{Identified, Key, write_table};
 use engagement::metrics::Scoring;
 use engagement::models::{Classifier, Pipeline, Search, Strategy};
 use engagement::risk::{Backtest, PaperOptions, PaperStudy, RiskList, Trained};
 use engagement::tune::Tune;
 use engagement::{Cohort, write_simulation};
 
-use arguments::{Arguments, Budget, Command, Risk, Study};
-use terminal::{Terminal, printable};
+use arguments::{Arguments, Budget, Command, Reading, Risk, Study};
+use terminal::Terminal;
 
 fn main() -> ExitCode {
     let arguments = match Arguments::try_parse() {
@@ -43,11 +42,18 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> {
+fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> {
+    let Arguments { command, seed, threads, pseudonymise } = arguments;
+    let key = pseudonymise.map(Key::read).transpose()?;
     rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build_global()?;
     let show = |step: Step| terminal.show(step);
     let progress = Progress::new(&show);
     let written = match command {
+        Command::Fit { .. } | Command::Tune { .. } | Command::Predict { .. } if key.is_some() => {
+            return Err("`--pseudonymise` cannot tell who is who in a plain table; make the table under \
+                        `--pseudonymise`, or remove its names and ids, and run this without it"
+                .into());
+        }
         Command::Report(study) => {
             score(&study, terminal, progress, |scoring| scoring.write_report(&study.out.path, progress))?
         }
@@ -111,18 +117,38 @@ fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> 
             };
             let written = write_simulation(&simulation, &out, progress)?;
             terminal.say("This course is made up: it is for trying things out, and is no evidence about real students.");
+            key.iter().for_each(|_| terminal.say("It names no real person, so it was given no pseudonyms."));
             written
         }
-        Command::Inspect { file, json, reading } => {
-            let source = reading.open(&file)?;
-            let (_, summary) = read_logs(&source.logs, &source.log_options(), progress)?;
-            let text =
-                if json { serde_json::to_string_pretty(&summary)? } else { printable(&summary.to_string()) };
-            terminal.clear();
-            return match writeln!(io::stdout(), "{text}") {
-                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-                _ => Ok(()),
+        Command::Pseudonymise { course, key: own_key, out, reading } => {
+            let mut source = reading.open(&course)?;
+            source.privacy.key = match (own_key, key) {
+                (Some(path), None) => Some(Key::read(path)?),
+                (None, Some(key)) => Some(key),
+                _ => return Err("name one key file, with `--key KEYFILE`; `openssl rand -hex 32 > course.key` makes one".into()),
             };
+            let written = source.write_pseudonymised(out, progress)?;
+            terminal.say("Exact times, and what people wrote, can still identify a person. Keep the key apart from the copy.");
+            written
+        }
+        Command::Identify { .. } if key.is_some() => {
+            return Err("`identify` shows real names, which `--pseudonymise` forbids; give only `--key`".into());
+        }
+        Command::Identify { course, wanted, key, reading } => {
+            let people = reading.open(&course)?.identify(&Key::read(key)?, &wanted, progress)?;
+            let column = |cell: fn(&Identified) -> Option<&str>| people.iter().map(cell).collect::<Factor>();
+            let table = Table::new()
+                .with("pseudonym", column(|person| Some(&person.pseudonym)))?
+                .with("name", column(|person| Some(&person.name)))?
+                .with("id", column(|person| person.id.as_deref()))?;
+            let mut csv = Vec::new();
+            write_table(&mut csv, &table)?;
+            return Ok(terminal.print(&String::from_utf8(csv)?)?);
+        }
+        Command::Inspect { file, json, reading } => {
+            let inspection = reading.open(&file)?.inspect(progress)?;
+            let text = if json { serde_json::to_string_pretty(&inspection)? } else { inspection.to_string() };
+            return Ok(terminal.print(&text)?);
         }
     };
     written.iter().for_each(|path| terminal.say(&format!("wrote {}", path.display())));
@@ -196,14 +222,12 @@ fn score(
 }
 
 fn load(study: &Study, progress: Progress<'_>) -> Result<Vec<Cohort>, Box<dyn Error>> {
-    if study.courses.len() > 1 && (study.roster.is_some() || study.reading.start.is_some()) {
-        return Err("`--start` and `--roster` suit one course only; give each cohort a course file".into());
+    let Reading { start, roster, forum, .. } = &study.reading;
+    if study.courses.len() > 1 && (start.is_some() || roster.is_some() || forum.is_some()) {
+        return Err("`--start`, `--roster` and `--forum` suit one course only; give each cohort a course file".into());
     }
-    Ok(study
-        .courses
-        .iter()
-        .map(|path| Cohort::load(study.open(path)?, progress))
-        .collect::<Result<_, _>>()?)
+    let sources = study.courses.iter().map(|path| study.open(path)).collect::<Result<_, _>>()?;
+    Ok(Cohort::load_all(sources, progress)?)
 }
 
 fn say_notes(scoring: &Scoring<'_>, terminal: &Terminal) {

@@ -1,4 +1,4 @@
-//! Progress bars and messages, on standard error.
+//! Progress bars and messages on standard error, and results on standard output.
 
 use std::io::{self, Write};
 use std::ops::ControlFlow;
@@ -47,9 +47,18 @@ impl Terminal {
         self.clear();
         _ = writeln!(io::stderr(), "{}", printable(text));
     }
+
+    /// Clears the bar, and prints a result on standard output, whose reader may have had enough.
+    pub(crate) fn print(&self, text: &str) -> io::Result<()> {
+        self.clear();
+        match writeln!(io::stdout(), "{}", printable(text)) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            result => result,
+        }
+    }
 }
 
 /// Keeps names from a file from driving the terminal.
-pub(crate) fn printable(text: &str) -> String {
+fn printable(text: &str) -> String {
     text.trim_end().chars().map(|c| if c.is_control() && c != '\n' { '\u{fffd}' } else { c }).collect()
 }

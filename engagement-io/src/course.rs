@@ -3,13 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use engagement_core::{Course, Progress, Settings};
+use engagement_core::forum::Forum;
+use engagement_core::{Course, Directory, Log, Progress, Roster, Settings};
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
+use crate::error::quote;
+use crate::privacy::{self, Cast};
 use crate::read::read_text;
+use crate::write::write_copy;
 use crate::{
-    DateOrder, Error, Field, LogOptions, LogSummary, RosterFile, RosterSummary, course_file, read_logs,
+    DateOrder, Error, Field, Format, ForumSummary, Identified, Key, LogOptions, LogSummary, Privacy, Removed, RosterFile, RosterSummary, course_file, is_forum, read_forum, read_logs,
 };
 
 const LARGEST_COURSE_FILE: u64 = 1 << 20;
@@ -17,7 +21,7 @@ const LARGEST_COURSE_FILE: u64 = 1 << 20;
 /// A course's files and settings, before anything is read from the log. Change any field, then [`load`](Self::load).
 #[derive(Clone, Debug)]
 pub struct CourseSource {
-    /// The log file, or several exports that may overlap.
+    /// The log file, or several exports that may overlap. With none, the forum's posts are the log.
     pub logs: Vec<PathBuf>,
     /// See [`LogOptions::course`].
     pub course: Option<String>,
@@ -33,6 +37,8 @@ pub struct CourseSource {
     pub time_zone: Option<TimeZone>,
     /// See [`LogOptions::columns`].
     pub columns: BTreeMap<Field, String>,
+    /// Who is read, and under what name.
+    pub privacy: Privacy,
     /// The course file and its text, for the places of errors.
     pub(crate) course_file: Option<(PathBuf, String)>,
 }
@@ -45,28 +51,52 @@ pub struct Provenance {
     pub log_file: String,
     /// The log.
     pub log: LogSummary,
+    /// Whether the course has no log of clicks, so that its events are the forum's posts.
+    pub log_is_forum: bool,
     /// The roster, if there is one.
     pub roster: Option<RosterSummary>,
+    /// The forum, if there is one.
+    pub forum: Option<ForumSummary>,
+    /// Whether names and ids were replaced with pseudonyms.
+    pub is_pseudonymised: bool,
+    /// Who was excluded or dropped by role.
+    pub removed: Vec<Removed>,
+    /// The staff who are scored like students, since [`Privacy::keep`] asks for them.
+    pub scored_staff: Vec<String>,
+}
+
+/// What a course's files hold, before it is joined.
+pub(crate) struct Contents {
+    pub log: Log,
+    pub roster: Option<Roster>,
+    pub forum: Option<Forum>,
+    pub settings: Settings,
+    pub provenance: Provenance,
+    /// How many people each entry of [`Privacy::exclude`] fitted.
+    pub exclude_fits: Vec<usize>,
 }
 
 impl CourseSource {
-    /// Opens a `.toml` course file, or a folder that holds a `course.toml`. Any other file is taken as a log, and
-    /// stands for a course with every default.
+    /// Opens a `.toml` course file, or a folder that holds a `course.toml`. Any other file is taken as a log or a forum
+    /// export, and stands for a course with every default.
     ///
     /// # Errors
     ///
-    /// If a course file cannot be read, has an unknown key or an impossible value, or names no log.
+    /// If a course file cannot be read, has an unknown key or an impossible value, or names no log or forum.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let path = if path.is_dir() { path.join("course.toml") } else { path.to_owned() };
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             return course_file::parse(&path, read_text(&path, LARGEST_COURSE_FILE)?);
         }
-        let (settings, columns) = Default::default();
+        let (settings, columns, privacy) = Default::default();
+        // A pipe can be read only once.
+        let (logs, forum) = if path.is_file() && is_forum(&path) { (Vec::new(), Some(path)) } else { (vec![path], None) };
         Ok(Self {
-            logs: vec![path],
+            logs,
             course: None,
-            forum: None,
+            forum,
+            privacy,
             roster: None,
             settings,
             date_order: None,
@@ -82,7 +112,8 @@ impl CourseSource {
             self.roster.as_ref().map(|roster| &roster.file),
             self.course_file.as_ref().map(|(path, _)| path),
         ];
-        others.into_iter().flatten().chain(&self.logs).chain(&self.forum).map(PathBuf::as_path)
+        let files = others.into_iter().flatten().chain(&self.logs).chain(&self.forum).map(PathBuf::as_path);
+        files.chain(self.privacy.key.as_ref().map(Key::path))
     }
 
     /// How the log is read.
@@ -91,20 +122,53 @@ impl CourseSource {
         LogOptions { start: self.settings.start, date_order, time_zone, columns, course }
     }
 
-    /// Reads the log and the roster.
+    /// Reads the log, the roster and the forum, and applies [`privacy`](Self::privacy).
     ///
     /// # Errors
     ///
-    /// Those of [`read_log`], [`RosterFile::read`] and [`Course::new`].
+    /// Those of [`read_logs`], [`RosterFile::read`], [`read_forum`] and [`Course::new`]; and if an entry of
+    /// [`Privacy::exclude`] fits nobody, or several people.
     pub fn load(&self, progress: Progress<'_>) -> Result<(Course, Provenance), Error> {
-        self.settings.check().map_err(|error| self.locate(error))?;
-        let options = self.log_options();
-        let (roster, roster_summary) =
-            self.roster.as_ref().map(|roster| roster.read(&options)).transpose()?.unzip();
-        let (log, log_summary) = read_logs(&self.logs, &options, progress)?;
-        let course = Course::new(log, roster, self.settings.clone()).map_err(|error| self.locate(error))?;
-        let log_file = self.logs[0].file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok((course, Provenance { log_file, log: log_summary, roster: roster_summary }))
+        self.join(self.read_checked(progress)?)
+    }
+
+    /// Loads several cohorts. Someone whom they all exclude need only be in one of them.
+    pub fn load_all(sources: &[Self], progress: Progress<'_>) -> Result<Vec<(Course, Provenance)>, Error> {
+        let all: Vec<Contents> = sources.iter().map(|source| source.read(progress)).collect::<Result<_, _>>()?;
+        let entries = sources.iter().zip(&all).flat_map(|(source, read)| source.privacy.exclude.iter().zip(&read.exclude_fits));
+        let found: Vec<&String> = entries.filter(|&(_, &fits)| fits > 0).map(|(entry, _)| entry).collect();
+        let join = |(source, read): (&Self, Contents)| source.check_excluded(&read, &found).and_then(|()| source.join(read));
+        sources.iter().zip(all).map(join).collect()
+    }
+
+    /// Writes the course under pseudonyms into `folder`, as `course.toml` with `log.csv`, `roster.csv` and
+    /// `discussion.csv`, and returns the paths. The copy gives the same results as this course does under its key.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`load`](Self::load); if there is no [`Privacy::key`]; and if the folder has files of those names
+    /// that are not from an earlier copy.
+    pub fn write_pseudonymised(&self, folder: impl AsRef<Path>, progress: Progress<'_>) -> Result<Vec<PathBuf>, Error> {
+        if self.privacy.key.is_none() {
+            return Err(Error::invalid(self.main_file(), "cannot be given pseudonyms without a key; name a key file"));
+        }
+        write_copy(self, &self.read_checked(progress)?, folder.as_ref())
+    }
+
+    /// Tells the holder of `key` whom some pseudonyms stand for, or the pseudonyms of some names or ids. With none
+    /// `wanted`, it lists everyone.
+    ///
+    /// # Errors
+    ///
+    /// Those of reading the files, and if something that is wanted fits nobody.
+    pub fn identify(&self, key: &Key, wanted: &[String], progress: Progress<'_>) -> Result<Vec<Identified>, Error> {
+        let Contents { log, roster, forum, settings, .. } = &self.read_files(progress)?;
+        let mut cast = Cast::new(log, roster.as_ref(), forum.as_ref(), settings, Some(key));
+        cast.remove(&self.privacy);
+        cast.identify(wanted).map_err(|unknown| {
+            let problem = format!("has nobody who is {}; check the spelling, the key and the course", quote(unknown));
+            Error::invalid(self.main_file(), problem)
+        })
     }
 
     /// Gives an error about this course the file and the line that caused it.
@@ -116,7 +180,95 @@ impl CourseSource {
             (engagement_core::Error::Setting { key, .. }, _, Some((path, text))) => {
                 Error::invalid(path, &error).at(course_file::line_of_key(text, key))
             }
-            _ => Error::invalid(&self.logs[0], error),
+            _ => Error::invalid(self.main_file(), error),
         }
+    }
+
+    fn main_file(&self) -> &Path {
+        let main = self.logs.first().or(self.forum.as_ref()).map(PathBuf::as_path);
+        main.or_else(|| self.files().next()).unwrap_or(Path::new("log"))
+    }
+
+    pub(crate) fn read_checked(&self, progress: Progress<'_>) -> Result<Contents, Error> {
+        let read = self.read(progress)?;
+        self.check_excluded(&read, &[]).map(|()| read)
+    }
+
+    fn read(&self, progress: Progress<'_>) -> Result<Contents, Error> {
+        let read = self.read_files(progress).map_err(|error| self.privacy.censor_error(error))?;
+        privacy::apply(read, self, progress)
+    }
+
+    fn read_files(&self, progress: Progress<'_>) -> Result<Contents, Error> {
+        self.settings.check().map_err(|error| self.locate(error))?;
+        let options = self.log_options();
+        let (forum, forum_summary) = self.forum.as_ref().map(|path| read_forum(path, &options)).transpose()?.unzip();
+        let (log, log_summary) = match (&self.logs[..], &forum, &self.roster) {
+            ([], None, None) => return Err(Error::invalid(self.main_file(), "has no log or forum; name one")),
+            ([], ..) => {
+                let log = forum.as_ref().map(Forum::to_log).unwrap_or_default();
+                let summary = summary_of_posts(&log, &forum_summary.clone().unwrap_or_default());
+                (log, summary)
+            }
+            (logs, ..) => read_logs(logs, &options, progress)?,
+        };
+        let people = || Directory::new(log.people().map(|(person, _)| (person.name.as_str(), person.id.as_deref())));
+        let (roster, roster_summary) =
+            self.roster.as_ref().map(|roster| roster.read_for(&people(), &options)).transpose()?.unzip();
+        let provenance = Provenance {
+            log_file: self.main_file().file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            log: log_summary,
+            log_is_forum: self.logs.is_empty() && forum.is_some(),
+            roster: roster_summary,
+            forum: forum_summary,
+            is_pseudonymised: false,
+            removed: Vec::new(),
+            scored_staff: Vec::new(),
+        };
+        Ok(Contents { log, roster, forum, settings: self.settings.clone(), provenance, exclude_fits: Vec::new() })
+    }
+
+    /// A mistyped name would leave the student in. The message does not repeat it, as it is so nearly theirs.
+    fn check_excluded(&self, read: &Contents, found_elsewhere: &[&String]) -> Result<(), Error> {
+        for (number, (entry, &fits)) in (1..).zip(self.privacy.exclude.iter().zip(&read.exclude_fits)) {
+            let problem = match fits {
+                0 if !found_elsewhere.contains(&entry) => "matches nobody; write the name as the log spells it, or the user id".into(),
+                2.. => format!("fits {fits} people; write the user id of the one who is meant"),
+                _ => continue,
+            };
+            let problem = format!("has an entry, number {number}, that {problem}");
+            return Err(self.locate(engagement_core::Error::Setting { key: "exclude", problem }));
+        }
+        Ok(())
+    }
+
+    fn join(&self, read: Contents) -> Result<(Course, Provenance), Error> {
+        let Contents { log, roster, forum, mut settings, provenance, .. } = read;
+        settings.students.extend(provenance.scored_staff.iter().cloned());
+        let course = Course::new(log, roster, settings).map_err(|error| self.locate(error))?;
+        Ok((forum.into_iter().fold(course, Course::with_forum), provenance))
+    }
+}
+
+/// The summary of a log that was made from a forum's posts.
+fn summary_of_posts(log: &Log, forum: &ForumSummary) -> LogSummary {
+    let (first, last) = log.span().unzip();
+    LogSummary {
+        events: log.len() as u64,
+        users: log.people().len(),
+        first,
+        last,
+        format: Format::Table,
+        separator: forum.separator,
+        encoding: forum.encoding,
+        columns: BTreeMap::new(),
+        date_order: None,
+        date_order_from: None,
+        year_from_start: false,
+        newest_first: false,
+        skipped: BTreeMap::new(),
+        unreadable_rows: 0,
+        unreadable: Vec::new(),
+        is_cut_short: false,
     }
 }

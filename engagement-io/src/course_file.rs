@@ -14,7 +14,7 @@ use toml::Value;
 
 use crate::error::quote;
 use crate::read::count_lines;
-use crate::{CourseSource, DateOrder, Error, Field, RosterFile};
+use crate::{CourseSource, DateOrder, Error, Field, People, Privacy, RosterFile};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,7 +22,6 @@ struct Keys {
     name: Option<String>,
     #[serde(deserialize_with = "texts", serialize_with = "only")]
     log: Vec<String>,
-
     forum: Option<PathBuf>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     optimal_path: Vec<String>,
@@ -39,6 +38,14 @@ struct Keys {
     staff: Vec<String>,
     #[serde(deserialize_with = "texts", skip_serializing_if = "Vec::is_empty")]
     students: Vec<String>,
+    #[serde(deserialize_with = "texts", skip_serializing_if = "Vec::is_empty")]
+    administrators: Vec<String>,
+    #[serde(deserialize_with = "texts", skip_serializing)]
+    exclude: Vec<String>,
+    #[serde(deserialize_with = "roles", skip_serializing)]
+    keep: Vec<People>,
+    #[serde(deserialize_with = "roles", skip_serializing)]
+    drop: Vec<People>,
     roster: Option<RosterFile>,
     chapters: ChapterKeys,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
@@ -107,6 +114,11 @@ pub(crate) fn texts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<St
     })
 }
 
+fn roles<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<People>, D::Error> {
+    let role = |name: &String| name.parse().map_err(|roles| D::Error::custom(format!("this is no role; {roles}")));
+    texts(deserializer)?.iter().map(role).collect()
+}
+
 fn only<S: Serializer>(list: &[String], serializer: S) -> Result<S::Ok, S::Error> {
     list.first().serialize(serializer)
 }
@@ -132,7 +144,7 @@ pub(crate) fn parse(path: &Path, text: String) -> Result<CourseSource, Error> {
         Error::invalid(path, format!("`{key}` {problem}")).at(line_of_key(&text, key))
     };
     let folder = path.parent().unwrap_or(Path::new(""));
-    if keys.log.is_empty() {
+    if keys.log.is_empty() && keys.forum.is_none() {
         return Err(refuse("log", "is missing; add a line such as `log = \"log.csv\"` at the top"));
     }
     let zone = |name: String| {
@@ -185,6 +197,7 @@ pub(crate) fn parse(path: &Path, text: String) -> Result<CourseSource, Error> {
         session_gap_minutes: keys.session_gap_minutes,
         session_gaps: keys.session_gaps,
         staff: keys.staff,
+        administrators: keys.administrators,
         students: keys.students,
         chapters,
         weights: weights.into_iter().map(weight).collect::<Result<_, Error>>()?,
@@ -200,6 +213,7 @@ pub(crate) fn parse(path: &Path, text: String) -> Result<CourseSource, Error> {
         date_order: keys.date_order,
         time_zone: keys.time_zone.map(zone).transpose()?,
         columns: keys.columns,
+        privacy: Privacy { key: None, exclude: keys.exclude, keep: keys.keep, drop: keys.drop },
         course_file: Some((path.to_owned(), text)),
     })
 }
@@ -242,7 +256,18 @@ pub(crate) fn compose(
     log: &str,
     roster: Option<&str>,
 ) -> Result<String, toml::ser::Error> {
+    compose_with(settings, Some(log), None, roster.map(RosterFile::new))
+}
+
+/// The same for any of a course's files.
+pub(crate) fn compose_with(
+    settings: &Settings,
+    log: Option<&str>,
+    forum: Option<&str>,
+    roster: Option<RosterFile>,
+) -> Result<String, toml::ser::Error> {
     let Settings {
+        administrators,
         name,
         delivery,
         start,
@@ -275,7 +300,8 @@ pub(crate) fn compose(
     };
     toml::to_string(&Keys {
         name,
-        log: vec![log.to_owned()],
+        log: log.into_iter().map(Into::into).collect(),
+        forum: forum.map(Into::into),
         start: start.map(Day),
         weeks,
         breaks,
@@ -284,7 +310,8 @@ pub(crate) fn compose(
         delivery,
         staff,
         students,
-        roster: roster.map(|file| RosterFile { file: file.into(), ..RosterFile::default() }),
+        administrators,
+        roster,
         chapters: ChapterKeys { pattern, scaling, weights, items },
         resources: resources.into_iter().map(resource).collect(),
         session_gaps,

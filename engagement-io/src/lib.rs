@@ -14,9 +14,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`CourseSource`] opens a `course.toml` or a bare log. [`read_log`], [`RosterFile::read`] and [`read_table`]
+//! [`CourseSource`] opens a `course.toml`, a bare log or a forum export. [`read_log`], [`RosterFile::read`] and [`read_table`]
 //! read one file.
-//! [`Output`] writes a folder of results, all or nothing.
+//! [`Privacy`] gives pseudonyms and leaves people out. [`Output`] writes a folder of results, all or nothing.
 //!
 //! Tables may be gzipped; separated by commas, semicolons, tabs or bars; in UTF-8, UTF-16 or a legacy encoding; with
 //! any line ends; and with a title above the header. Columns are found by their headings, in any order and case.
@@ -26,6 +26,7 @@ mod course_file;
 mod dates;
 mod error;
 mod forum;
+mod inspection;
 mod log;
 mod number;
 mod privacy;
@@ -35,6 +36,7 @@ mod table;
 mod write;
 
 pub use course::{CourseSource, Provenance};
+pub use inspection::Inspection;
 pub use dates::DateOrder;
 pub use error::{Error, ErrorKind};
 pub use forum::*;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use engagement_core::{ChapterSource, Reason, Scaling};
-use engagement_io::Provenance;
+use engagement_io::{People, Provenance};
 use serde::Serialize;
 
 use super::{Scored, warnings};
@@ -77,7 +77,9 @@ impl Scored<'_> {
     pub fn notes(&self) -> Notes {
         let rows_scored = self.view.students().iter().map(|student| student.events.len() as u64).sum();
         let rows = match self.cohort.provenance() {
-            Some(Provenance { log, .. }) => log.events + log.unreadable_rows,
+            Some(Provenance { log, removed, .. }) => {
+                log.events + log.unreadable_rows + removed.iter().map(|removed| removed.rows).sum::<u64>()
+            }
             None => self.cohort.course().log().len() as u64,
         };
         Notes {
@@ -120,6 +122,18 @@ impl Scored<'_> {
                 format!("{kind}, with names from “{}” and {grades}", roster.student_column),
             );
         }
+        if let Some(Provenance { forum: Some(forum), log_is_forum, .. }) = self.cohort.provenance() {
+            let left_out = match forum.deleted + forum.private {
+                0 => String::new(),
+                hidden => format!(", without {hidden} deleted or private"),
+            };
+            let as_log = if *log_is_forum { "; with no log of clicks, the posts are the only events" } else { "" };
+            let (posts, threads) = (count(forum.posts, "post"), count(forum.threads, "thread"));
+            add("Forum", "forum, log", true, format!("{posts} in {threads}{left_out}{as_log}"));
+        }
+        if self.cohort.is_pseudonymised() {
+            add("Names", "--pseudonymise", false, "pseudonyms; exact times can still identify a person".into());
+        }
         add("Start", "start", settings.start.is_none(), words::date(calendar.start()));
         let end = words::date(calendar.date(7 * calendar.weeks() as i32 - 1));
         add(
@@ -144,8 +158,11 @@ impl Scored<'_> {
         // They are in the order of their reasons, so any who were inferred come last.
         let is_inferred =
             staff.clone().next_back().is_none_or(|person| person.reason == Reason::InferredStaff);
+        let scored = self.cohort.provenance().map_or(&[][..], |provenance| &provenance.scored_staff);
         let value = match list(staff.map(|person| format!("“{}”", person.name))) {
             names if !names.is_empty() => names,
+            _ if !scored.is_empty() => format!("scored like students, as `keep` asks: {}", list(scored)),
+            _ if self.has_dropped_staff() => "dropped on reading".into(),
             _ if view.knows_events() => "nobody did anything that only staff can".into(),
             _ => "the log's event names do not show roles, so nobody was removed as staff".into(),
         };
@@ -194,10 +211,20 @@ impl Scored<'_> {
         all
     }
 
+    fn has_dropped_staff(&self) -> bool {
+        let mut removed = self.cohort.provenance().into_iter().flat_map(|provenance| &provenance.removed);
+        removed.any(|removed| removed.role.is_some_and(|role| role != People::Students))
+    }
+
     fn omissions(&self, rows_scored: u64) -> Vec<Omission> {
         let of_rows = |reason: &str, rows: u64| Omission { reason: reason.into(), rows, people: None };
         let mut all = Vec::new();
-        if let Some(Provenance { log, .. }) = self.cohort.provenance() {
+        if let Some(Provenance { log, removed, .. }) = self.cohort.provenance() {
+            all.extend(removed.iter().map(|removed| Omission {
+                reason: removed.role.map_or("Excluded".into(), |role| format!("Dropped as {role}")),
+                rows: removed.rows,
+                people: Some(removed.people),
+            }));
             all.push(of_rows("Unreadable", log.unreadable_rows));
             all.extend(log.skipped.iter().map(|(&skip, &rows)| of_rows(&skip.to_string(), rows)));
         }

@@ -1,8 +1,8 @@
 //! What a user should look into before trusting a cohort's scores.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use engagement_core::{Reason, Student, View};
+use engagement_core::{Directory, Reason, Student, View, nearest};
 use engagement_io::Provenance;
 
 use super::Scored;
@@ -11,12 +11,13 @@ use crate::words::{self, count, count_verb, list};
 pub(super) fn of(scored: &Scored<'_>) -> Vec<String> {
     let mut all = scored.cohort.provenance().map(about_files).unwrap_or_default();
     all.extend(about_people(&scored.view));
+    all.extend(about_join(scored));
     all.extend(about_dates(scored));
     all.extend(about_items(scored));
     all
 }
 
-fn about_files(Provenance { log_file, log, roster, .. }: &Provenance) -> Vec<String> {
+fn about_files(Provenance { log_file, log, roster, forum, .. }: &Provenance) -> Vec<String> {
     let mut all = Vec::new();
     if log.is_cut_short {
         all.push(format!("{log_file} stops in the middle of a row. If the download was broken off, part of the course is missing: download it again."));
@@ -41,6 +42,20 @@ fn about_files(Provenance { log_file, log, roster, .. }: &Provenance) -> Vec<Str
     }
     if let Some(roster) = roster.as_ref().filter(|roster| !roster.nameless_lines.is_empty()) {
         all.push(format!("The roster names no student on line {}.", list(&roster.nameless_lines)));
+    }
+    if let Some(roster) = roster.as_ref().filter(|roster| !roster.namesake_lines.is_empty()) {
+        all.push(format!(
+            "The roster has namesakes on lines {}. Nothing shows who is who in the log, so they get no grade unless \
+             theirs agree, and one who never clicked is not seen. Write each as “Name (id)”, with the log's user id.",
+            list(&roster.namesake_lines)
+        ));
+    }
+    if let Some(name) = roster.iter().filter(|roster| roster.is_grade_column_guessed).find_map(|roster| roster.grade_column.as_ref()) {
+        all.push(format!("“{name}” is taken for the course total, as it is the gradebook's last grade. If it is not, set `grade` under `[roster]`."));
+    }
+    if let Some((forum, first)) = forum.as_ref().and_then(|forum| Some((forum, forum.unreadable.first()?))) {
+        let rows = count(forum.unreadable_rows, "row");
+        all.push(format!("{rows} of the forum could not be read. On line {}, {}.", first.line, first.cause));
     }
     all
 }
@@ -75,6 +90,61 @@ fn about_people(view: &View<'_>) -> Vec<String> {
         all.push(format!("Enrolled in the log, but with no click and not on the roster: {}. Add any student among them to the roster.", list(names)));
     }
     all
+}
+
+/// Those whom only the roster has, and who in the log they may be.
+fn about_join(Scored { view, cohort, .. }: &Scored<'_>) -> Vec<String> {
+    let is_unseen = |student: &Student| student.attributes.is_some() && student.events.is_empty();
+    let names = |fits: &dyn Fn(&Student) -> bool| -> Vec<&String> {
+        view.students().iter().filter(|student| fits(student)).map(|student| &student.name).collect()
+    };
+    let unlisted = [names(&|student| student.attributes.is_none()), left_out(view, Reason::NotEnrolled)].concat();
+    let mut all = Vec::new();
+    // On an enrolment list that has everyone in the log, they are simply students who never clicked.
+    if !unlisted.is_empty() || cohort.course().roster().is_some_and(|roster| !roster.is_enrolment_list()) {
+        let unseen = some(view, ["is", "are"], is_unseen);
+        all.extend(unseen.map(|(who, names)| format!("{who} on the roster but with no click in the log: {names}.")));
+    }
+    // Like names have unlike pseudonyms.
+    if !cohort.is_pseudonymised() {
+        let pairs = near_matches(&names(&is_unseen), &unlisted);
+        let pairs = list(pairs.into_iter().map(|(listed, logged)| format!("“{listed}” may be “{logged}”")));
+        all.extend((!pairs.is_empty()).then(|| format!("Some names on the roster are like others in the log: {pairs}. If so, spell them as the log does.")));
+    }
+    all
+}
+
+/// Names of the first list, each with one of the second that has the same words or, failing that, is spelt alike.
+fn near_matches<'a>(listed: &[&'a String], logged: &[&'a String]) -> Vec<(&'a String, &'a String)> {
+    /// Keeps the search to a fraction of a second, however long the lists.
+    const MOST_COMPARISONS: usize = 200_000;
+    let sorted_words = |name: &str| {
+        let name = Directory::fold(name);
+        let mut words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        words.sort_unstable();
+        words.join(" ")
+    };
+    let mut free: BTreeMap<String, &String> = logged.iter().map(|&name| (sorted_words(name), name)).collect();
+    let (mut pairs, mut rest) = (Vec::new(), Vec::new());
+    for &name in listed {
+        match free.remove(&sorted_words(name)) {
+            Some(same) => pairs.push((name, same)),
+            None => rest.push(name),
+        }
+    }
+    // Numbers that are nearly the same belong to different people.
+    let digits = |name: &str| name.matches(char::is_numeric).collect::<String>().trim_start_matches('0').to_owned();
+    let mut by_digits = BTreeMap::<String, Vec<&'a String>>::new();
+    free.into_values().for_each(|name| by_digits.entry(digits(name)).or_default().push(name));
+    let mut comparisons = 0;
+    for name in rest {
+        let Some(others) = by_digits.get_mut(&digits(name)).filter(|_| comparisons < MOST_COMPARISONS) else { continue };
+        comparisons += others.len();
+        let near = nearest(name, others.iter().map(|other| other.as_str()));
+        let place = others.iter().position(|other| Some(other.as_str()) == near);
+        pairs.extend(place.map(|place| (name, others.remove(place))));
+    }
+    pairs
 }
 
 fn about_dates(scored: &Scored<'_>) -> Vec<String> {

@@ -1,9 +1,11 @@
 //! Writes tables and courses, and never leaves half a file.
 
+mod copy;
 mod export;
 mod output;
 mod table;
 
+pub(crate) use copy::write_copy;
 pub use export::export_course;
 pub use output::Output;
 pub use table::write_table;
