@@ -19,6 +19,7 @@
 //! own database, with no files or pages, `engagement-core` alone is enough.
 
 mod cohort;
+pub mod communities;
 pub mod drivers;
 mod error;
 pub mod fit;

@@ -49,6 +49,8 @@ pub(crate) enum Command {
     /// List the students who may need help, train a model for that, or test it on past cohorts
     #[command(subcommand)]
     Risk(Risk),
+    /// Group the students who study alike, and describe each group
+    Communities(crate::communities::Arguments),
     /// Compare each student's path through the course with the intended one, and predict grade bands
     Sequences(crate::sequences::Arguments),
     /// Show who talks to whom in the forum, who is isolated, and which questions have no answer

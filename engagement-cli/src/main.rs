@@ -1,6 +1,7 @@
 //! The `engagement` command. It parses arguments, calls the library and prints.
 
 mod arguments;
+mod communities;
 mod forum;
 mod sequences;
 mod terminal;
@@ -79,7 +80,8 @@ fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> 
             terminal.say(&fitted.summary().to_string());
             fitted.write(&out.path, save.as_deref())?
         }
-        Command::Sequences(arguments) => sequences::run(arguments, seed, terminal, progress)?,
+        Command::Communities(arguments) => communities::run(arguments, seed, terminal, progress)?,
+Command::Sequences(arguments) => sequences::run(arguments, seed, terminal, progress)?,
         Command::Forum(arguments) => forum::run(arguments, seed, terminal, progress)?,
         Command::Risk(command) => risk(command, seed, terminal, progress)?,
         Command::Tune { table, target, family, budget: Budget { population, generations }, out } => {

@@ -44,4 +44,4 @@ pub use privacy::*;
 pub use read::read_text;
 pub use roster::{RosterFile, RosterSummary};
 pub use table::{TableFile, read_table};
-pub use write::{Output, export_course, write_table};
+pub use write::{Output, export_course, write_graphml, write_table};

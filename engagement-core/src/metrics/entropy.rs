@@ -4,7 +4,7 @@ use std::iter;
 
 use foldhash::{HashMap, HashMapExt};
 
-use crate::{Events, View};
+use crate::{ActivityId, Events, View};
 
 /// With more items than this, a table of all pairs would not stay in the cache.
 const MOST_DENSE_ITEMS: usize = 512;
@@ -24,17 +24,23 @@ pub struct Transition {
 impl Transition {
     /// Each student's transitions, sorted by their items. `None` if the log has dates only, and so no order.
     pub fn of(view: &View<'_>) -> Option<Vec<Vec<Self>>> {
-        let item = |activity: &crate::ActivityId| view.activities()[activity.index()].item;
-        let count = |pairs: &mut Vec<(usize, usize)>, events: Events| {
-            pairs.clear();
-            pairs.extend(events.activities.windows(2).map(|pair| (item(&pair[0]), item(&pair[1]))));
-            pairs.sort_unstable();
-            pairs
-                .chunk_by(PartialEq::eq)
-                .map(|same| Self { from: same[0].0, to: same[0].1, count: same.len() })
-                .collect()
+        let items = item_numbers(view);
+        let item = |activity: ActivityId| items[activity.index()] as usize;
+        let count = |pairs: &mut Pairs, events: Events| {
+            pairs.number(events, &items, view.items().len());
+            let Pairs { slots, counts } = pairs;
+            slots.iter().for_each(|&slot| counts[slot as usize] += 1);
+            // Taking a count leaves its slot at zero, so each pair is listed once.
+            let first = |(&slot, pair): (&u32, &[ActivityId])| {
+                let count = std::mem::take(&mut counts[slot as usize]) as usize;
+                (count > 0).then(|| Self { from: item(pair[0]), to: item(pair[1]), count })
+            };
+            let mut found: Vec<Self> = slots.iter().zip(events.activities.windows(2)).filter_map(first).collect();
+            found.sort_unstable_by_key(|step| (step.from, step.to));
+            found.shrink_to_fit();
+            found
         };
-        (!view.has_dates_only()).then(|| view.measure(Vec::new, count))
+        (!view.has_dates_only()).then(|| view.measure(Pairs::default, count))
     }
 }
 
@@ -59,7 +65,7 @@ impl Entropy {
         if view.has_dates_only() {
             return None;
         }
-        let items: Vec<u32> = view.activities().iter().map(|activity| activity.item as u32).collect();
+        let items = item_numbers(view);
         let logs =
             Logarithms::up_to(view.students().iter().map(|student| student.events.len()).max().unwrap_or(0));
         let measure = |(pairs, entropy): &mut (Pairs, Self), events: Events| {
@@ -109,6 +115,11 @@ impl Entropy {
         let mut active = self.daily.iter().peekable();
         (0..days).map(move |day| active.next_if(|found| found.0 == day).map_or(0.0, |found| found.1))
     }
+}
+
+/// Each activity's item.
+fn item_numbers(view: &View<'_>) -> Vec<u32> {
+    view.activities().iter().map(|activity| activity.item as u32).collect()
 }
 
 /// One student's transitions, each as a small number that stands for its pair of items.

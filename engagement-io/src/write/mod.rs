@@ -1,9 +1,11 @@
 //! Writes tables and courses, and never leaves half a file.
 
 mod export;
+mod graphml;
 mod output;
 mod table;
 
 pub use export::export_course;
+pub use graphml::write_graphml;
 pub use output::Output;
 pub use table::write_table;
