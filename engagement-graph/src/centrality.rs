@@ -7,6 +7,8 @@ use crate::Graph;
 const DAMPING: f64 = 0.85;
 /// Parallel sums have this many parts on any number of threads, so that results repeat.
 pub(crate) const PARTS: usize = 16;
+/// Counts of paths can double at every hop, and stop here to stay finite.
+pub(crate) const MOST_PATHS: f64 = 1e300;
 const UNSEEN: u32 = u32::MAX;
 
 impl Graph {
@@ -154,8 +156,7 @@ impl Search {
                     (self.hops[next], self.paths[next]) = (hops, paths);
                     self.order.push(next);
                 } else if self.hops[next] == hops {
-                    // Counts can double at every hop, and must stay finite.
-                    self.paths[next] = (self.paths[next] + paths).min(1e300);
+                    self.paths[next] = (self.paths[next] + paths).min(MOST_PATHS);
                 }
             }
             done += 1;

@@ -171,7 +171,7 @@ impl Lanczos {
     }
 }
 
-fn lanes_mut(lanes: &mut [Lanes]) -> MatMut<'_, f64> {
+pub(crate) fn lanes_mut(lanes: &mut [Lanes]) -> MatMut<'_, f64> {
     let rows = lanes.len();
     MatMut::from_row_major_slice_mut(lanes.as_flattened_mut(), rows, BLOCK)
 }

@@ -12,6 +12,15 @@ pub enum Error {
     /// Cleaning left no correlation, so every tree would be as good as any other.
     #[error("no eigenvalue is above the noise bound, so the rows cannot be grouped; more data may help")]
     NoSignal,
+    /// Nothing is left once the trend is removed.
+    #[error("all rows follow one pattern exactly, so there is nothing to group them by")]
+    AllAlike,
+    /// Correlation needs two rows that are not constant.
+    #[error("grouping needs at least two rows whose values vary, and there are {varying}")]
+    TooFewRows {
+        /// How many there are.
+        varying: usize,
+    },
     /// The progress callback stopped the work.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
