@@ -1,6 +1,9 @@
 //! Charts, judged by the SVG they give.
 
-use engagement_report::{Bars, Boxes, Chart, Curve, GroupedBars, HeatMap, Intervals, Lines, Scatter};
+use engagement_report::{
+    Bars, Boxes, Bundles, Chart, Curve, GroupedBars, GroupedBoxes, HeatMap, Histogram, Intervals, Lines,
+    Network, Node, Parallel, Radar, Scatter, Strips,
+};
 
 const NAN: f64 = f64::NAN;
 
@@ -9,7 +12,7 @@ fn svg(chart: impl Into<Chart>) -> String {
 }
 
 /// Every kind of chart, with `text` and `values` in every place that takes them.
-fn every_kind(text: &str, values: &[f64]) -> [String; 12] {
+fn every_kind(text: &str, values: &[f64]) -> [String; 23] {
     let points: Vec<_> = values.iter().copied().zip(values.iter().copied().rev()).collect();
     let (a, b) = points.first().copied().unwrap_or((NAN, NAN));
     let names = |count| vec![text.to_string(); count];
@@ -18,7 +21,24 @@ fn every_kind(text: &str, values: &[f64]) -> [String; 12] {
     let grouped = GroupedBars::new(text, names(2)).series(text, values.to_vec()).series(text, vec![]);
     let curve = Curve::new(text, points.clone()).band(points.clone()).rug(values.to_vec());
     let classes = vec![(a, text.into()), (b, text.into())];
+    let nodes: Vec<_> = points.iter().map(|&(x, y)| Node::new(text, 0).at(x, y).size(x)).collect();
+    let edges = vec![(0, 1, a), (1, 0, b), (1, 0, b), (0, 0, 1.0), (0, 99, 1.0)];
+    let network = Network::new(text, nodes.clone(), edges.clone()).groups(names(1)).directed();
+    let radar = Radar::new(text, names(3)).series(text, values.to_vec());
+    let parallel = Parallel::new(text, names(3)).groups(names(1)).line(text, 0, values.to_vec());
+    let tokens: Vec<_> = values.iter().map(|&value| value as usize).collect();
     [
+        svg(network.frame(text, edges.clone(), values.to_vec()).whole(text)),
+        svg(Bundles::new(text, nodes, edges).groups(names(1))),
+        svg(radar.clone()),
+        svg(radar.range(a, b)),
+        svg(parallel.clone()),
+        svg(parallel.range(a, b)),
+        svg(Strips::new(text, names(2), tokens.clone()).path_name(text).row(text, tokens).row(text, vec![])),
+        svg(Histogram::new(text, values.to_vec()).curve(text, points.clone()).marker(a, text).range(a, b)),
+        svg(GroupedBoxes::numbered(text, a).series(text, vec![values.to_vec(), vec![]]).marker(b, text)),
+        svg(Lines::new(text).series(text, points.clone()).percent().range(a, b).marker(a, text)),
+        svg(HeatMap::new(text, names(2), names(2), values.to_vec()).values(1)),
         svg(Boxes::new(text).row(text, values.to_vec()).row(text, vec![]).axis(text)),
         svg(grouped.range(a, b).axes(text, text)),
         svg(curve.marker(a, text).marker(b, text).axes(text, text)),
@@ -219,4 +239,82 @@ fn large_data_gives_small_files() {
     let heat = svg(HeatMap::new("", names(7000), names(250), (0..7000 * 250).map(noise).collect()));
     assert!(heat.len() < 200_000, "{}", heat.len());
     assert!(heat.contains("Each band is the mean of 59 rows."));
+}
+
+#[test]
+fn a_histogram_counts_its_bulk_and_sets_far_values_apart() {
+    let values = [vec![1.0; 10], vec![2.0; 20], vec![3.0; 5], vec![500.0]].concat();
+    let svg = svg(Histogram::new("", values).curve("", vec![(1.0, 10.0 / 36.0), (2.0, 20.0 / 36.0)]));
+    let bars = paths(&svg, "fill=\"#7fb8d8\"").concat();
+    let heights: Vec<_> = bars.chunks(5).map(|bar| bar[1] - bar[2]).collect();
+    assert_eq!(heights, [120.0, 240.0, 60.0]);
+    // A density equal to a bin's share passes through the top of its bar.
+    let curve = &paths(&svg, "fill=\"none\"")[0];
+    assert_eq!([curve[1], curve[3]], [bars[2], bars[7]]);
+    assert!(svg.contains("far to the right, at 500."));
+}
+
+#[test]
+fn lines_can_start_above_zero_and_read_in_percent() {
+    let svg = svg(Lines::new("").series("", vec![(1.0, 0.6), (2.0, 0.9)]).range(0.5, 1.0).percent());
+    assert!(svg.contains(">50%<") && svg.contains(">100%<") && !svg.contains(">40%<"));
+}
+
+#[test]
+fn a_confusion_table_prints_its_counts_in_white_on_dark_cells() {
+    let names = || vec!["Fail".to_string(), "Pass".to_string()];
+    let svg = svg(HeatMap::new("", names(), names(), vec![1234.0, 7.0, 0.0, 31.0]).values(0));
+    let (dark, white) = svg.split_once("<g fill=\"#fff\">").unwrap();
+    assert!([">7<", ">0<", ">31<"].iter().all(|count| dark.contains(count)) && white.contains(">1,234<"));
+}
+
+#[test]
+fn boxes_give_way_to_bands_where_they_cannot_fit() {
+    let days = |count| {
+        let values = vec![vec![1.0, 2.0, 4.0]; count];
+        svg(GroupedBoxes::numbered("", 1.0).series("a", values.clone()).series("b", values))
+    };
+    assert_eq!(paths(&days(70), "stroke=\"#000\"").concat().len(), 2 * 70 * 4);
+    assert!(!days(70).contains("middle half") && days(220).contains("middle half"));
+}
+
+#[test]
+fn a_strip_merges_runs_and_takes_its_colours_from_the_path() {
+    let labels = ["A", "B", "C"].map(String::from).to_vec();
+    let svg = svg(Strips::new("", labels, vec![1, 0]).row("", vec![0, 0, 2, 1]));
+    for (label, colour, strokes) in [("B", "#fde725", 2), ("A", "#440154", 2), ("C", "#b5b0a8", 1)] {
+        let named = svg.split("<path ").filter(|path| path.contains(&format!("<title>{label}<")));
+        let runs = named
+            .filter(|path| path.contains(colour))
+            .map(|path| path.split('"').nth(1).unwrap().matches('h').count());
+        assert_eq!(runs.sum::<usize>(), strokes, "{label}");
+    }
+}
+
+#[test]
+fn huge_inputs_stay_small_and_say_what_is_cut() {
+    let scatter = |index: usize, prime: usize| (index * index % prime) as f64 / prime as f64;
+    let node = |index| Node::new("Student", index % 500).at(scatter(index, 9973), scatter(index, 7919));
+    let nodes: Vec<_> = (0..50_000).map(node).collect();
+    let edges: Vec<_> = (1..50_000).map(|index| (index, index / 2, 1.0)).collect();
+    let row = |row: usize| (0..3000).map(|step| (row + step * step) % 997).collect();
+    let strips =
+        (0..400).fold(Strips::new("", vec![], (0..900).collect()), |chart, index| chart.row("", row(index)));
+    let parallel = (0..5000).fold(Parallel::new("", vec![String::new(); 8]), |chart, index| {
+        chart.line(
+            if index == 4321 { "Tutor 01" } else { "" },
+            usize::from(index == 4321),
+            vec![scatter(index, 97); 8],
+        )
+    });
+    let parallel = svg(parallel);
+    assert!(parallel.contains("Tutor 01"));
+    for (svg, note) in [
+        (svg(Network::new("", nodes.clone(), edges.clone())), "of 49,999 links"),
+        (svg(Bundles::new("", nodes, edges)), "120 most connected of 50,000"),
+        (svg(strips), "300 evenly spaced rows of 400"),
+        (parallel, "600 of 5,000 lines"),
+    ] {
+        assert!(svg.contains(note) && svg.len() < 500_000, "{note}: {}", svg.len());
+    }
 }

@@ -1,6 +1,6 @@
 //! Pages and tables, judged by the HTML they give.
 
-use engagement_report::{Bars, Cell, Chart, DataTable, Heading, Page, Section, Tone};
+use engagement_report::{Bars, Cell, Chart, DataTable, Heading, Network, Node, Page, Section, Tone};
 
 fn page_of(table: DataTable) -> String {
     Page::new("").section(Section::new("").table(table)).to_html()
@@ -109,4 +109,24 @@ fn seven_thousand_rows_with_sparklines_stay_small() {
     let html = page_of(table);
     assert_eq!(html.matches("<tr>").count(), 7001);
     assert!(html.len() < 7000 * 300, "{}", html.len());
+}
+
+#[test]
+fn a_script_comes_once_and_only_with_a_chart_that_needs_it() {
+    let network = Network::new("", vec![Node::new("", 0)], vec![]);
+    let page =
+        |chart: Network| Page::new("").section(Section::new("").chart(chart.clone()).chart(chart)).to_html();
+    assert_eq!(page(network.clone()).matches("<script>").count(), 1);
+    let html = page(network.frame("Week 1", vec![], vec![]));
+    assert_eq!(html.matches("<script>").count(), 2);
+    assert!(
+        html.contains(r#"data-frame="Whole course">"#)
+            && html.contains(r#"data-frame="Week 1" display="none""#)
+    );
+}
+
+#[test]
+fn a_description_is_text_for_screen_readers() {
+    let chart = Chart::from(Bars::new("", vec![1.0])).description("<x>");
+    assert!(chart.to_svg().contains("<desc>&lt;x&gt;</desc>"));
 }

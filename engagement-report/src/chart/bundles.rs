@@ -101,7 +101,8 @@ impl Plot for Bundles {
             g.bundles {
                 g.links fill="none" stroke=(SOFT) stroke-opacity=(format!("{opacity:.2}")) {
                     @for &&(from, to, weight) in &edges {
-                        path d=(curve(from, to)) stroke-width=(px(0.6 + 1.9 * strength(weight, edges[0].2))) data-from=(from) data-to=(to) {}
+                        path d=(curve(from, to))
+                            stroke-width=(px(0.6 + 1.9 * strength(weight, edges[0].2))) data-from=(from) data-to=(to) {}
                     }
                 }
                 g font-size=(SMALL) fill=(INK) {
@@ -109,12 +110,16 @@ impl Plot for Bundles {
                         @let (node, turn) = (&self.nodes[index], turns[&index].0);
                         @let (x, y) = around(centre, radius, turn);
                         // Labels on the left are turned over, so that none is upside down.
-                        @let (degrees, side) = if turn > 0.5 { (turn * 360.0 + 90.0, -1.0) } else { (turn * 360.0 - 90.0, 1.0) };
-                        @let ends = |end: fn(&Edge) -> usize| count(self.edges.iter().filter(|edge| end(edge) == index).count());
+                        @let (degrees, side) =
+                            if turn > 0.5 { (turn * 360.0 + 90.0, -1.0) } else { (turn * 360.0 - 90.0, 1.0) };
+                        @let ends =
+                            |end: fn(&Edge) -> usize| count(self.edges.iter().filter(|edge| end(edge) == index).count());
                         g data-node=(index) role="img" transform=(format!("translate({} {})", px(x), px(y))) {
-                            title { (hover(&node.label, node.group, &self.groups)) ": links in " (ends(|edge| edge.1)) ", out " (ends(|edge| edge.0)) }
+                            title { (hover(&node.label, node.group, &self.groups))
+                                ": links in " (ends(|edge| edge.1)) ", out " (ends(|edge| edge.0)) }
                             path d=(shapes(node.group, &[(0.0, 0.0)])) fill=(colour(node.group)) {}
-                            text transform={ "rotate(" (px(degrees)) ")" } x=(8.0 * side) y="4" text-anchor=[(side < 0.0).then_some("end")] {
+                            text transform={ "rotate(" (px(degrees)) ")" } x=(8.0 * side) y="4"
+                                text-anchor=[(side < 0.0).then_some("end")] {
                                 (shorten(&node.label, (room - 10.0) / SMALL))
                             }
                         }

@@ -37,7 +37,8 @@ impl Node {
         self
     }
 
-    /// Sets its size in a network, in any unit. A larger size has a larger mark, and a missing one a faint dot.
+    /// Sets its size in a network, in any unit. A larger size has a larger mark, and a missing one a faint
+    /// dot.
     pub fn size(mut self, size: f64) -> Self {
         self.size = size;
         self
@@ -47,7 +48,8 @@ impl Node {
 /// Gives a builder with a `groups` field its `groups` method.
 macro_rules! groups_method {
     () => {
-        /// Names the groups, by index, for the legend. The first twelve have a colour each; later ones share them.
+        /// Names the groups, by index, for the legend. The first twelve have a colour each; later ones share
+        /// them.
         pub fn groups(mut self, names: Vec<String>) -> Self {
             self.groups = names;
             self
@@ -66,7 +68,9 @@ pub(super) fn strongest(edges: &[Edge], directed: bool, shown: impl Fn(usize) ->
         }
     }
     let mut edges: Vec<_> = sums.into_iter().map(|((from, to), weight)| (from, to, weight)).collect();
-    edges.sort_by(|a, b| b.2.total_cmp(&a.2));
+    // Ties are scattered, so that a cut does not fall on the last nodes alone.
+    let scatter = |edge: &Edge| ((edge.0 + edge.1) as u32).wrapping_mul(0x9e37_79b9);
+    edges.sort_by(|a, b| b.2.total_cmp(&a.2).then_with(|| scatter(a).cmp(&scatter(b))));
     edges
 }
 

@@ -82,7 +82,8 @@ impl GroupedBoxes {
             g stroke=(colour(index)) {
                 path d=(whiskers) {}
                 path d=(bodies) fill=(colour(index)) fill-opacity=(depth(index)) {}
-                g stroke-width=(px(half.clamp(2.0, 4.0))) stroke-linecap="round" { (strokes(outliers, if half < 6.0 { 2.0 } else { 1.0 }, 0)) }
+                g stroke-width=(px(half.clamp(2.0, 4.0))) stroke-linecap="round"
+                    { (strokes(outliers, if half < 6.0 { 2.0 } else { 1.0 }, 0)) }
             }
             path d=(medians) stroke="#000" stroke-width="2" {}
         });
@@ -156,8 +157,10 @@ impl Plot for GroupedBoxes {
             bottom_axis(canvas, frame.x, &self.labels.x);
         }
         let keys = series.iter().enumerate().map(|(index, (label, _))| {
-            let swatch = html! { path d="M.5-6h12v12h-12z" fill=(colour(index)) fill-opacity=(depth(index)) stroke=(colour(index)) {} };
-            let (sample, width) = if boxed { (swatch, 13.0) } else { (band_mark(index, "M0-6h28v12H0z", "M0 0H28"), 28.0) };
+            let swatch =
+                html! { path d="M.5-6h12v12h-12z" fill=(colour(index)) fill-opacity=(depth(index)) stroke=(colour(index)) {} };
+            let (sample, width) =
+                if boxed { (swatch, 13.0) } else { (band_mark(index, "M0-6h28v12H0z", "M0 0H28"), 28.0) };
             Key { sample, width, label }
         });
         legend(canvas, keys);
@@ -186,6 +189,7 @@ fn depth(index: usize) -> f64 {
 fn band_mark(index: usize, area: &str, line: &str) -> maud::Markup {
     html! {
         path d=(area) fill=(colour(index)) fill-opacity=".2" {}
-        path d=(line) fill="none" stroke=(colour(index)) stroke-width="1.8" stroke-linejoin="round" stroke-dasharray=(dash(index)) {}
+        path d=(line) fill="none" stroke=(colour(index)) stroke-width="1.8" stroke-linejoin="round"
+            stroke-dasharray=(dash(index)) {}
     }
 }

@@ -25,6 +25,8 @@ const MOST_LABELLED_ROWS: usize = 40;
 const MOST_STACKED_ROWS: usize = 12;
 /// Narrower cells have no lines between them and no stripes.
 const ROOMY: f64 = 8.0;
+/// Narrower columns cannot each have a name.
+const TABLE_CELL: f64 = 36.0;
 
 /// A grid of values shown as colours: palest at zero, grey where missing, orange below zero.
 ///
@@ -156,7 +158,7 @@ impl HeatMap {
     fn label_columns(&self, canvas: &mut Canvas, left: f64, cell_width: f64) {
         let pitch = cell_width / self.column_bands[0].len() as f64;
         // A table is of no use unless every column is named.
-        if self.printed.is_some() && pitch >= 36.0 {
+        if self.printed.is_some() && pitch >= TABLE_CELL {
             let x = Axis::around([-0.5, self.columns.len() as f64 - 0.5])
                 .onto(left, left + pitch * self.columns.len() as f64);
             return label_groups(canvas, &self.columns, x, pitch);
@@ -195,7 +197,8 @@ impl Plot for HeatMap {
         let names = if rows <= MOST_LABELLED_ROWS { &self.rows[..] } else { &[] };
         let room = widest(names).min((canvas.width * 0.3).max(130.0));
         // Where a phone would cut the names or crush the cells, the names of a few rows go above them.
-        let cramped = room < widest(names) || canvas.width - room - 8.0 < ROOMY * columns as f64;
+        let cell = if self.printed.is_some() { TABLE_CELL } else { ROOMY };
+        let cramped = room < widest(names) || canvas.width - room - 8.0 < cell * columns as f64;
         let stacked = canvas.is_narrow() && rows <= MOST_STACKED_ROWS && room > 40.0 && cramped;
         let left = if stacked { 0.0 } else { (room + room.min(8.0)).ceil() };
         let width = ((canvas.width - left) / columns as f64).min(120.0);

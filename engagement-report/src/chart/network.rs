@@ -30,12 +30,14 @@ const BUDGET: usize = 30_000;
 /// The radius of a shape as it is defined.
 const UNIT: f64 = 3.5;
 
-/// A graph whose nodes have a colour and a shape for their group, and whose edges are thicker for more weight.
+/// A graph whose nodes have a colour and a shape for their group, and whose edges are thicker for more
+/// weight.
 ///
 /// ```
 /// use engagement_report::{Chart, Network, Node};
 ///
-/// let nodes = vec![Node::new("Student 0001", 0).at(0.1, 0.2), Node::new("Tutor 01", 1).at(0.9, 0.7).size(3.0)];
+/// let student = Node::new("Student 0001", 0).at(0.1, 0.2);
+/// let nodes = vec![student, Node::new("Tutor 01", 1).at(0.9, 0.7).size(3.0)];
 /// let network = Network::new("Who answers whom", nodes, vec![(1, 0, 2.0)])
 ///     .groups(vec!["Student".into(), "Tutor".into()])
 ///     .directed()
@@ -43,8 +45,8 @@ const UNIT: f64 = 3.5;
 /// assert!(Chart::from(network).to_svg().contains("Tutor 01 (Tutor)"));
 /// ```
 ///
-/// Up to 800 nodes, hovering names one. Above 1,000, nodes are dots, which merge where they crowd. If there are
-/// too many edges the strongest are drawn, and the chart says so.
+/// Up to 800 nodes, hovering names one. Above 1,000, nodes are dots, which merge where they crowd. If there
+/// are too many edges the strongest are drawn, and the chart says so.
 #[derive(Clone, Debug)]
 pub struct Network {
     pub(super) title: String,
@@ -67,6 +69,8 @@ struct Step {
 struct Stage {
     pixels: Vec<Option<Point>>,
     bottom: f64,
+    /// The side of the unit square.
+    side: f64,
     /// The radius of a node where all are alike.
     radius: f64,
 }
@@ -130,20 +134,23 @@ impl Network {
         budget: usize,
     ) -> (Markup, usize) {
         let alike = edges.iter().all(|edge| edge.2 == heaviest);
-        // A tree needs all its edges, but in a dense graph more than these would only hide the rest.
-        let most = (if self.directed { budget / 6 } else { budget }).min(self.nodes.len().max(1500));
+        let most = if self.directed { budget / 6 } else { budget };
+        // Past this length of line, more edges would only hide the rest.
+        let mut ink = (stage.side * stage.side / 3.0).max(stage.side * 200.0);
         let side = if edges.len() > budget { 2.0 } else { 1.0 };
         let (mut paths, mut seen, mut shown) = (BTreeMap::<u8, (Pen, String)>::new(), BTreeSet::new(), 0);
         for &(from, to, weight) in edges {
             let (Some(a), Some(b)) = (stage.pixels[from], stage.pixels[to]) else { continue };
             let ends = [snap(a, side), snap(b, side)];
             // An edge that lies under its own nodes need not be drawn.
-            let hidden = (b.0 - a.0).hypot(b.1 - a.1) < radii[from] + radii[to];
+            let length = (b.0 - a.0).hypot(b.1 - a.1);
+            let hidden = length < radii[from] + radii[to];
             if !hidden && !seen.contains(&ends) {
-                if seen.len() == most {
+                if seen.len() == most || ink < 0.0 {
                     break;
                 }
                 seen.insert(ends);
+                ink -= length;
                 let class = if alike { 1 } else { (strength(weight, heaviest) * 4.0).round() as u8 };
                 let (pen, heads) = paths.entry(class).or_default();
                 pen.line(ends[0], ends[1]);
@@ -159,11 +166,12 @@ impl Network {
             shown += 1;
         }
         let weight = (stage.radius / 4.0).clamp(0.5, 1.0);
-        let faint = if seen.len() > 300.max(self.nodes.len()) { 0.55 } else { 1.0 };
+        let faint = if ink < stage.side * 100.0 { 0.55 } else { 1.0 };
         let markup = html! {
             @for (class, (pen, heads)) in paths {
-                g opacity=(px(faint * (0.5 + 0.12 * f64::from(class)))) {
-                    path d=(pen.data) stroke=(BASELINE) stroke-width=(px(weight * (0.6 + 0.6 * f64::from(class)))) {}
+                g opacity=(px(faint * (0.7 + 0.075 * f64::from(class)))) {
+                    path d=(pen.data) stroke=(BASELINE)
+                        stroke-width=(px(weight * (0.6 + 0.6 * f64::from(class)))) {}
                     @if self.directed { path d=(heads) {} }
                 }
             }
@@ -198,7 +206,7 @@ impl Network {
                     @let zoom = px(f64::from(width) / 2.0 / UNIT).max(0.4);
                     @let pixels: Vec<_> = pixels.iter().map(|(x, y)| (x / zoom, y / zoom)).collect();
                     path d=(shapes(group, &pixels)) transform={ "scale(" (zoom) ")" } fill=(colour(group))
-                        stroke="#fff" stroke-width=(px(0.7 / zoom)) {}
+                        stroke="#fff" stroke-width=(if zoom < 0.8 { 0.0 } else { px(0.7 / zoom) }) {}
                 } @else {
                     (dots(pixels, 1.0, colour(group), width.into()))
                 }
@@ -245,12 +253,19 @@ impl Plot for Network {
         let frames = &self.frames[..self.frames.len().min(MOST_FRAMES + 1)];
         let crowd = self.nodes.len() as f64;
         let side = (canvas.width - 32.0).min(if crowd <= 30.0 { 400.0 } else { 620.0 });
+        // Empty space above and below the nodes is cropped.
+        let heights =
+            self.nodes.iter().filter(|node| is_known(&node.place)).map(|node| node.place.1.clamp(0.0, 1.0));
+        let (low, high) = heights.fold((1.0, 0.0), |(low, high), y| (y.min(low), y.max(high)));
         let (left, top) = ((canvas.width - side) / 2.0, canvas.y + 32.0);
-        let pixel = |(x, y): Point| (left + side * x.clamp(0.0, 1.0), top + side * (1.0 - y.clamp(0.0, 1.0)));
+        let pixel =
+            |(x, y): Point| (left + side * x.clamp(0.0, 1.0), top + side * (high - y.clamp(0.0, 1.0)));
         let stage = Stage {
             pixels: self.nodes.iter().map(|node| Some(node.place).filter(is_known).map(pixel)).collect(),
-            bottom: top + side + 14.0,
-            radius: (side / crowd.sqrt() / 7.0).clamp(1.3, 6.5),
+            bottom: top + side * (high - low) + 18.0,
+            side,
+            radius: (side / crowd.sqrt() / 7.0)
+                .clamp(if crowd > MOST_SHAPES as f64 { 1.3 } else { 2.0 }, 6.5),
         };
         let placed = |node: usize| stage.pixels.get(node).is_some_and(Option::is_some);
         let edges: Vec<_> = frames.iter().map(|step| strongest(&step.edges, self.directed, placed)).collect();
@@ -266,7 +281,7 @@ impl Plot for Network {
             canvas.push(dots(
                 stage.pixels.iter().flatten().copied(),
                 if crowd > 5000.0 { 4.0 } else { 1.0 },
-                "#d5dae0",
+                "#c5ccd4",
                 stage.radius.min(4.0),
             ));
         }
@@ -294,7 +309,7 @@ impl Plot for Network {
                 }
                 if shown < edges.len() {
                     canvas.caption(&format!(
-                        "The strongest {} of {} links are drawn.",
+                        "Shows {} of {} links, strongest first.",
                         count(shown),
                         count(edges.len())
                     ));
@@ -302,7 +317,8 @@ impl Plot for Network {
             });
             end = end.max(canvas.y);
             canvas.push(html! {
-                g data-frame=[sliding.then(|| tip(&step.label))] display=[(!whole).then_some("none")] { (body) }
+                g data-frame=[sliding.then(|| tip(&step.label))]
+                    display=[(!whole).then_some("none")] { (body) }
             });
         }
         if self.nodes.len() <= MOST_TITLES {

@@ -1,11 +1,13 @@
 //! Radar charts.
 
+use std::f64::consts::TAU;
+
 use maud::html;
 
 use super::{
     Plot,
     axis::Axis,
-    canvas::{Anchor, BASELINE, Canvas, FONT, GRID, INK, LINE, around},
+    canvas::{Anchor, BASELINE, Canvas, FONT, GRID, INK, LINE, around, widest},
     frame::is_known,
     legend::legend,
     lines::{line_key, styled},
@@ -13,10 +15,12 @@ use super::{
 };
 use crate::{format::count, text::clamp_lines};
 
-const MOST_AXES: usize = 16;
+const MOST_AXES: usize = 54;
+/// Above this many spokes, only short names fit round the rim.
+const MOST_NAMED_AXES: usize = 16;
 const MOST_SERIES: usize = 8;
 
-/// Up to eight series over up to sixteen spokes.
+/// Up to eight series over up to 54 spokes, enough for the weeks of a year.
 ///
 /// Each spoke has its own scale, which includes zero and is printed under its name.
 #[derive(Clone, Debug)]
@@ -33,14 +37,15 @@ impl Radar {
         Self { title: title.into(), axes, series: Vec::new(), range: None }
     }
 
-    /// Adds an outline with a value on each spoke. Missing values, or too few, break it; any extra are ignored.
+    /// Adds an outline with a value on each spoke. Missing values, or too few, break it; any extra are
+    /// ignored.
     pub fn series(mut self, name: impl Into<String>, mut values: Vec<f64>) -> Self {
         values.resize(self.axes.len().min(MOST_AXES), f64::NAN);
         self.series.push((name.into(), values));
         self
     }
 
-    /// Gives all spokes one scale, of at least this range. Values beyond it widen it.
+    /// Gives all spokes one scale, of at least this range, as weeks need. Values beyond it widen it.
     pub fn range(mut self, low: f64, high: f64) -> Self {
         self.range = Some((low, high)).filter(is_known);
         self
@@ -65,9 +70,15 @@ impl Plot for Radar {
             (axis, ends.unwrap_or_default())
         };
         let scales: Vec<_> = (0..spokes).map(scale).collect();
-        // A phone has no room for names round the rim, so there the spokes are numbered.
-        let numbered = canvas.is_narrow();
-        let (radius, margin) = if numbered { (135.0, 30.0) } else { (180.0, 52.0) };
+        // Where there is no room for names round the rim, the spokes are numbered.
+        let tight = canvas.is_narrow() || spokes > MOST_NAMED_AXES;
+        let longest = widest(&self.axes[..spokes]);
+        let numbered = tight && (self.range.is_none() || longest > 56.0);
+        let reach = if numbered { 16.0 } else { longest.max(16.0) };
+        let (radius, margin) =
+            if tight { ((canvas.width / 2.0 - reach - 14.0).min(200.0), 30.0) } else { (180.0, 52.0) };
+        let every =
+            if tight { ((reach * 0.7 + 10.0) * spokes as f64 / (radius * TAU)).ceil() as usize } else { 1 };
         let centre = (canvas.width / 2.0, canvas.y + margin + radius);
         let at = |spoke: usize, reach: f64| around(centre, reach, spoke as f64 / spokes as f64);
         for ring in 1..=4 {
@@ -79,8 +90,12 @@ impl Plot for Radar {
         for (spoke, (name, (_, ends))) in self.axes.iter().zip(&scales).enumerate() {
             canvas.rule(centre, at(spoke, radius), GRID);
             let (x, y) = at(spoke, radius + 14.0);
-            if numbered {
-                canvas.coloured(INK, |canvas| canvas.centred((x, y), &count(spoke + 1)));
+            if tight {
+                let name = if numbered { &count(spoke + 1) } else { name };
+                let x = x + (x - centre.0) / (radius + 14.0) * (reach / 2.0 - 6.0);
+                if spoke % every == 0 && spoke + every <= spokes {
+                    canvas.coloured(INK, |canvas| canvas.centred((x, y), name));
+                }
                 continue;
             }
             let anchor = match x - centre.0 {
@@ -114,7 +129,7 @@ impl Plot for Radar {
             }
             canvas.push(styled(index, &line, &corners.into_iter().skip(1).flatten().collect::<Vec<_>>()));
         }
-        canvas.y = centre.1 + radius + margin - LINE / 3.0;
+        canvas.y = at(spokes / 2, radius).1.max(centre.1) + margin - LINE / 3.0;
         legend(canvas, series.iter().enumerate().map(|(index, (name, _))| line_key(index, name)));
         canvas.y += 4.0;
         for (spoke, (name, (_, ends))) in self.axes.iter().zip(&scales).enumerate().filter(|_| numbered) {

@@ -28,10 +28,10 @@ const STOPS: [[f64; 3]; 5] =
 
 /// A strip for each sequence, under one for the optimal path. Hovering names a token.
 ///
-/// A token's colour is its first place in the path, and one that is not in the path is thin and grey. Every strip
-/// is stretched to the full width, with its length beside it. Of a sequence too long for its strip, and of more
-/// than 300 rows, an evenly spaced sample is drawn, and the chart says so. Above 60 rows, names show on hovering
-/// over the lengths.
+/// A token's colour is its first place in the path, and one that is not in the path is thin and grey. Every
+/// strip is stretched to the full width, with its length beside it. Of a sequence too long for its strip, and
+/// of more than 300 rows, an evenly spaced sample is drawn, and the chart says so. Above 60 rows, names show
+/// on hovering over the lengths.
 #[derive(Clone, Debug)]
 pub struct Strips {
     pub(super) title: String,
@@ -74,7 +74,8 @@ impl Strips {
         canvas.push(html! {
             g stroke-width=(height) shape-rendering="crispEdges" {
                 @for ((colour, label), data) in paths {
-                    path d=(data) stroke=(colour.as_deref().unwrap_or(OFF_PATH)) stroke-width=[colour.is_none().then(|| px(height * 0.4))] {
+                    path d=(data) stroke=(colour.as_deref().unwrap_or(OFF_PATH))
+                        stroke-width=[colour.is_none().then(|| px(height * 0.4))] {
                         @if let Some(label) = label { title { (tip(label)) } }
                     }
                 }
@@ -131,7 +132,8 @@ impl Plot for Strips {
             } else {
                 let length = (canvas.width - left - width - 8.0) * row.1.len() as f64 / longest as f64;
                 canvas.push(html! {
-                    rect x=(left + width + 8.0) y=(canvas.y) width=(px(length.max(1.0))) height=(height) fill=(BASELINE) {
+                    rect x=(left + width + 8.0) y=(canvas.y) width=(px(length.max(1.0))) height=(height)
+                        fill=(BASELINE) {
                         title { (tip(&row.0)) ": " (count(row.1.len())) }
                     }
                 });
