@@ -140,7 +140,7 @@ impl Parallel {
             if upright {
                 for (place, line) in headings[index].iter().rev().enumerate() {
                     canvas.coloured(INK, |canvas| {
-                        canvas.centred((to.0, top - 28.0 - place as f64 * 15.0), line)
+                        canvas.centred((to.0, top - 28.0 - place as f64 * 15.0), line);
                     });
                 }
                 canvas.centred((to.0, top - 10.0), high);
