@@ -34,8 +34,10 @@ pub(crate) fn run(
 ) -> Result<Vec<PathBuf>, Box<dyn Error>> {
     let cohorts = crate::load(&study, progress)?;
     crate::say_notes(&Scoring::run(&cohorts, study.week)?, terminal);
-    let cleaning = Cleaning { sigma: if fit_sigma { Sigma::Fitted } else { Sigma::One }, ..Cleaning::default() };
-    let found = CommunityStudy::run(&cohorts, &Options { k, cleaning, stability, week: study.week, seed }, progress)?;
+    let cleaning =
+        Cleaning { sigma: if fit_sigma { Sigma::Fitted } else { Sigma::One }, ..Cleaning::default() };
+    let found =
+        CommunityStudy::run(&cohorts, &Options { k, cleaning, stability, week: study.week, seed }, progress)?;
     for cohort in &found.cohorts {
         terminal.say(&format!("{}:\n{}", cohort.name, cohort.grouping.findings.join("\n")));
     }

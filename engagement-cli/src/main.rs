@@ -81,7 +81,7 @@ fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> 
             fitted.write(&out.path, save.as_deref())?
         }
         Command::Communities(arguments) => communities::run(arguments, seed, terminal, progress)?,
-Command::Sequences(arguments) => sequences::run(arguments, seed, terminal, progress)?,
+        Command::Sequences(arguments) => sequences::run(arguments, seed, terminal, progress)?,
         Command::Forum(arguments) => forum::run(arguments, seed, terminal, progress)?,
         Command::Risk(command) => risk(command, seed, terminal, progress)?,
         Command::Tune { table, target, family, budget: Budget { population, generations }, out } => {

@@ -70,11 +70,17 @@ mod tests {
     #[test]
     fn the_split_up_day_opens_the_last_run_of_like_differences() {
         let split = |tests: &[(f64, f64)]| {
-            let day = |&(effect, p_value)| Day { groups: Vec::new(), test: Some(MannWhitney { u: 0.0, effect, p_value }) };
+            let day = |&(effect, p_value)| Day {
+                groups: Vec::new(),
+                test: Some(MannWhitney { u: 0.0, effect, p_value }),
+            };
             split_up(&tests.iter().map(day).collect::<Vec<_>>())
         };
         assert_eq!(split(&[(0.2, 0.01), (0.4, 0.2), (0.2, 0.04), (0.1, 0.001)]), Some(2));
         assert_eq!(split(&[(0.8, 0.01), (0.2, 0.01)]), Some(1));
-        assert_eq!((split(&[(0.2, 0.01)]), split(&[(0.2, 0.01), (0.4, 0.05)]), split(&[])), (Some(0), None, None));
+        assert_eq!(
+            (split(&[(0.2, 0.01)]), split(&[(0.2, 0.01), (0.4, 0.05)]), split(&[])),
+            (Some(0), None, None)
+        );
     }
 }

@@ -21,7 +21,13 @@ impl Community {
 }
 
 pub(super) fn of(found: &Grouping) -> Vec<String> {
-    let all = [Some(structure(found)), Some(sizes(found)), grades(found), split_up(found), laggers(&found.students)];
+    let all = [
+        Some(structure(found)),
+        Some(sizes(found)),
+        grades(found),
+        split_up(found),
+        laggers(&found.students),
+    ];
     all.into_iter().flatten().collect()
 }
 
@@ -34,9 +40,12 @@ fn structure(found: &Grouping) -> String {
         );
     };
     let (classes, highest) = (test.simulated.len(), test.simulated.iter().copied().fold(0.0, f64::max));
-    let figures = format!("second eigenvalue {}, against at most {}", number(test.observed, 2), number(highest, 2));
+    let figures =
+        format!("second eigenvalue {}, against at most {}", number(test.observed, 2), number(highest, 2));
     if found.has_structure == Some(true) {
-        format!("The class has more than one style of study: its students differ more than those of {classes} simulated classes with one style ({figures}).")
+        format!(
+            "The class has more than one style of study: its students differ more than those of {classes} simulated classes with one style ({figures})."
+        )
     } else {
         format!(
             "There is no evidence of distinct styles of study: simulated classes with one style differ as much ({figures}). The \
@@ -50,14 +59,24 @@ fn sizes(found: &Grouping) -> String {
     let (placed, k) = (sizes().sum::<usize>(), found.communities.len());
     let mut text = match (sizes().min().unwrap_or(0), sizes().max().unwrap_or(0)) {
         _ if k == 1 => return format!("The {} are kept as one community.", count(placed, "student")),
-        (least, most) if least == most => format!("{} fall into {k} communities of {least}.", count(placed, "student")),
-        (least, most) => format!("{} fall into {k} communities, of {} to {}.", count(placed, "student"), number(least as f64, 0), number(most as f64, 0)),
+        (least, most) if least == most => {
+            format!("{} fall into {k} communities of {least}.", count(placed, "student"))
+        }
+        (least, most) => format!(
+            "{} fall into {k} communities, of {} to {}.",
+            count(placed, "student"),
+            number(least as f64, 0),
+            number(most as f64, 0)
+        ),
     };
     if found.structure.is_some() {
         let stable = found.communities.iter().filter(|community| community.stability >= Some(STABLE)).count();
         text += &match stable {
             0 => " None of them comes back reliably when the clicks are resampled.".into(),
-            _ => format!(" {stable} of them {} back reliably when the clicks are resampled.", if stable == 1 { "comes" } else { "come" }),
+            _ => format!(
+                " {stable} of them {} back reliably when the clicks are resampled.",
+                if stable == 1 { "comes" } else { "come" }
+            ),
         };
     }
     if let unplaced @ 1.. = found.students.len() - placed {
@@ -67,7 +86,8 @@ fn sizes(found: &Grouping) -> String {
 }
 
 fn grades(found: &Grouping) -> Option<String> {
-    let mut graded = found.communities.iter().filter_map(|community| Some((community.number, community.mean_grade?)));
+    let mut graded =
+        found.communities.iter().filter_map(|community| Some((community.number, community.mean_grade?)));
     let ((first, highest), (last, lowest)) = (graded.next()?, graded.next_back()?);
     Some(format!(
         "Mean grades run from {} in community {first} to {} in community {last}. The communities are numbered by them, so some \
@@ -85,13 +105,21 @@ pub(super) fn grade(mean: f64) -> String {
 fn split_up(found: &Grouping) -> Option<String> {
     let last = found.days.last()?.test?;
     let active = |half: usize| percent(mean(found.days.iter().map(|day| day.groups[half].active)));
-    let daily = format!("On an average day, {} of the higher performers are active, and {} of the lower.", active(0), active(1));
+    let daily = format!(
+        "On an average day, {} of the higher performers are active, and {} of the lower.",
+        active(0),
+        active(1)
+    );
     Some(match found.split_up_day {
         Some(day) => {
             let how = if last.effect < 0.5 { "more" } else { "less" };
-            format!("{daily} From day {day} on, the higher performers study {how} evenly. That is known only in hindsight, so it is no early warning.")
+            format!(
+                "{daily} From day {day} on, the higher performers study {how} evenly. That is known only in hindsight, so it is no early warning."
+            )
         }
-        None => format!("{daily} How evenly they study shows no lasting difference, so there is no split-up day."),
+        None => {
+            format!("{daily} How evenly they study shows no lasting difference, so there is no split-up day.")
+        }
     })
 }
 

@@ -132,7 +132,8 @@ impl Grouping {
         let (structure, stability) = if options.stability || placed.len() <= LARGE_CLASS {
             let (steps, seed) = (Steps::of(view, &Chapters::of(view)?, &columns), options.seed);
             let test = StructureTest { simulations: ONE_STYLE_CLASSES, seed };
-            let redraw = |seed| Ok(Resample { matrix: steps.redrawn(seed)?, rows: (0..counts.rows()).collect() });
+            let redraw =
+                |seed| Ok(Resample { matrix: steps.redrawn(seed)?, rows: (0..counts.rows()).collect() });
             (
                 Some(test.run_with(&counts, progress, |seed| steps.dealt(seed))?),
                 Stability { resamples: RESAMPLES, seed }.run_with(&method, &partition, progress, redraw)?,
@@ -148,7 +149,9 @@ impl Grouping {
         let (communities, numbers) = describe(view, &members, stability);
         let entropies = Entropy::of(view).unwrap_or_default();
         let member = |((student, label), entropy): ((&Student, &Option<usize>), &Entropy)| {
-            let stage = |week: Option<u32>| week.map_or(Some(view.days()), |week| Some(7 * week).filter(|&day| day <= view.days()));
+            let stage = |week: Option<u32>| {
+                week.map_or(Some(view.days()), |week| Some(7 * week).filter(|&day| day <= view.days()))
+            };
             Member {
                 student: student.name.clone(),
                 community: label.map(|label| numbers[label]),
@@ -158,7 +161,8 @@ impl Grouping {
                 position: None,
             }
         };
-        let mut students: Vec<Member> = view.students().iter().zip(&partition.labels).zip(&entropies).map(member).collect();
+        let mut students: Vec<Member> =
+            view.students().iter().zip(&partition.labels).zip(&entropies).map(member).collect();
         placed.iter().zip(tree.layout(options.seed)).for_each(|(&row, at)| students[row].position = Some(at));
 
         let days = days::of(&halves(&students, &communities, &entropies), view.days());
@@ -185,14 +189,20 @@ impl Grouping {
     }
 }
 
-fn partition(counts: &Matrix, options: &Options, progress: Progress<'_>) -> graph::Result<(Communities, Partition)> {
+fn partition(
+    counts: &Matrix,
+    options: &Options,
+    progress: Progress<'_>,
+) -> graph::Result<(Communities, Partition)> {
     let active = (0..counts.rows()).filter(|&row| counts.row(row).next().is_some()).count();
     let k = options.k.unwrap_or((active / FEWEST_A_COMMUNITY).clamp(1, USUAL_K));
     let method = Communities { k, cleaning: Cleaning { spectrum: true, ..options.cleaning } };
     let found = method.run(counts, progress)?;
     if options.k.is_some() && found.count < k {
         let placed = found.count;
-        let problem = format!("{k} communities were asked for, but only {placed} students can be placed; ask for {placed} or fewer");
+        let problem = format!(
+            "{k} communities were asked for, but only {placed} students can be placed; ask for {placed} or fewer"
+        );
         return Err(graph::Error::Data(problem));
     }
     Ok((method, found))
@@ -217,7 +227,11 @@ fn explain(error: graph::Error) -> Error {
 }
 
 /// The communities in the order of their numbers, and the number for each label.
-fn describe(view: &View<'_>, members: &[(&Student<'_>, usize)], stability: Vec<Option<f64>>) -> (Vec<Community>, Vec<usize>) {
+fn describe(
+    view: &View<'_>,
+    members: &[(&Student<'_>, usize)],
+    stability: Vec<Option<f64>>,
+) -> (Vec<Community>, Vec<usize>) {
     let mut groups = vec![Vec::new(); stability.len()];
     members.iter().for_each(|&(student, label)| groups[label].push(student.grade));
     let community = |(label, traits): (usize, Vec<Trait>)| {
@@ -225,7 +239,8 @@ fn describe(view: &View<'_>, members: &[(&Student<'_>, usize)], stability: Vec<O
         let mean_grade = (!grade.is_nan()).then_some(grade);
         (label, Community { number: 0, size, mean_grade, half: None, stability: stability[label], traits })
     };
-    let mut found: Vec<_> = traits::of(view, members, groups.len()).into_iter().enumerate().map(community).collect();
+    let mut found: Vec<_> =
+        traits::of(view, members, groups.len()).into_iter().enumerate().map(community).collect();
     let grade = |community: &Community| community.mean_grade.unwrap_or(f64::NEG_INFINITY);
     found.sort_by_key(|(_, community)| Reverse(community.size));
     found.sort_by(|(_, a), (_, b)| grade(b).total_cmp(&grade(a)));
@@ -248,16 +263,31 @@ fn saw_first_week(view: &View<'_>, student: &Student<'_>) -> bool {
 }
 
 /// The entropies of the higher and the lower performers or, without both, of the whole class.
-fn halves<'a>(students: &[Member], communities: &[Community], entropies: &'a [Entropy]) -> Vec<Vec<&'a Entropy>> {
+fn halves<'a>(
+    students: &[Member],
+    communities: &[Community],
+    entropies: &'a [Entropy],
+) -> Vec<Vec<&'a Entropy>> {
     let of = |half: Half| {
-        let is_in = |member: &Member| member.community.is_some_and(|number| communities[number - 1].half == Some(half));
-        students.iter().zip(entropies).filter(|(member, _)| is_in(member)).map(|(_, entropy)| entropy).collect()
+        let is_in = |member: &Member| {
+            member.community.is_some_and(|number| communities[number - 1].half == Some(half))
+        };
+        students
+            .iter()
+            .zip(entropies)
+            .filter(|(member, _)| is_in(member))
+            .map(|(_, entropy)| entropy)
+            .collect()
     };
     let halves: [Vec<_>; 2] = [Half::Higher, Half::Lower].map(of);
     if halves.iter().any(Vec::is_empty) { vec![entropies.iter().collect()] } else { halves.into() }
 }
 
-fn mixed_rates(found: &Partition, members: &[(&Student<'_>, usize)], progress: Progress<'_>) -> Result<Vec<(usize, f64)>, Error> {
+fn mixed_rates(
+    found: &Partition,
+    members: &[(&Student<'_>, usize)],
+    progress: Progress<'_>,
+) -> Result<Vec<(usize, f64)>, Error> {
     let grades = || members.iter().map(|(student, _)| student.grade);
     let Some(middle) = median(grades().flatten()) else { return Ok(Vec::new()) };
     let most = MOST_RATES.min(members.len());

@@ -126,7 +126,9 @@ impl CommunityStudy {
     /// cohorts, and `result.json` and `index.html`.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
         let mut output = Output::create(folder, self.inputs.iter().map(PathBuf::as_path))?;
-        for (cohort, place) in self.cohorts.iter().zip(folders(self.cohorts.iter().map(|cohort| &*cohort.name))) {
+        for (cohort, place) in
+            self.cohorts.iter().zip(folders(self.cohorts.iter().map(|cohort| &*cohort.name)))
+        {
             let found = &cohort.grouping;
             output.table(place.join("communities.csv"), &found.students_table()?)?;
             output.table(place.join("groups.csv"), &found.communities_table()?)?;
@@ -176,7 +178,9 @@ fn compare(cohorts: &[CohortGrouping]) -> Vec<Comparison> {
     let mut found = Vec::new();
     for (stage, week) in STAGES.into_iter().enumerate() {
         let covs: Vec<_> = cohorts.iter().map(|cohort| cohort.grouping.covs(stage)).collect();
-        for cohorts in (0..covs.len()).flat_map(|first| (first + 1..covs.len()).map(move |second| [first, second])) {
+        for cohorts in
+            (0..covs.len()).flat_map(|first| (first + 1..covs.len()).map(move |second| [first, second]))
+        {
             let test = mann_whitney(&covs[cohorts[0]], &covs[cohorts[1]]);
             found.extend(test.map(|test| Comparison { week, cohorts, test, adjusted_p: test.p_value }));
         }

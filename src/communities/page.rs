@@ -1,7 +1,8 @@
 //! The communities as a page.
 
 use engagement_report::{
-    Cell, DataTable, GroupedBoxes, Heading, HeatMap, Histogram, Lines, Network, Node, Page, Section, Tone, number,
+    Cell, DataTable, GroupedBoxes, Heading, HeatMap, Histogram, Lines, Network, Node, Page, Section, Tone,
+    number,
 };
 
 use super::findings::{STABLE, UNSTABLE, grade};
@@ -29,7 +30,8 @@ impl CommunityStudy {
             let found = &cohort.grouping;
             let days = found.day_by_day().subheading("Each student").chart(found.heat_map());
             let findings = Section::new("Findings").findings(found.findings.clone());
-            let sections = [findings, found.who(Section::new("Communities")), days, found.evidence(), found.everyone()];
+            let sections =
+                [findings, found.who(Section::new("Communities")), days, found.evidence(), found.everyone()];
             page = sections.into_iter().fold(page, Page::section);
         }
         page.footer(output::CAUTION)
@@ -43,14 +45,16 @@ impl CommunityStudy {
         });
         let row = |pair: &Comparison| {
             let [first, second] = pair.cohorts.map(|cohort| Cell::text(&self.cohorts[cohort].name));
-            let (effect, p) = (Cell::number(100.0 * pair.test.effect, 0), Cell::text(p_value(pair.adjusted_p)));
+            let (effect, p) =
+                (Cell::number(100.0 * pair.test.effect, 0), Cell::text(p_value(pair.adjusted_p)));
             vec![Cell::text(stage(pair.week)), first, second, effect, p]
         };
         let table = DataTable::new(vec![
             Heading::new("When"),
             Heading::new("Cohort"),
             Heading::new("Against"),
-            Heading::new("More uneven, %").help("How often a student of the first is more uneven than one of the second."),
+            Heading::new("More uneven, %")
+                .help("How often a student of the first is more uneven than one of the second."),
             Heading::new("Test").help("Mann-Whitney, with Holm's correction for all these comparisons."),
         ]);
         let differ = self.comparisons.iter().filter(|pair| pair.adjusted_p < 0.05).count();
@@ -86,7 +90,9 @@ impl Grouping {
             let cells = [
                 Some(Cell::number(community.number as f64, 0)),
                 Some(Cell::number(community.size as f64, 0)),
-                has_grades.then(|| Cell::text(community.mean_grade.map(|mean| grade(mean) + &half).unwrap_or_default())),
+                has_grades.then(|| {
+                    Cell::text(community.mean_grade.map(|mean| grade(mean) + &half).unwrap_or_default())
+                }),
                 self.structure.is_some().then(|| trust(community.stability.unwrap_or(0.0))),
                 Some(Cell::text(community.description())),
             ];
@@ -98,8 +104,12 @@ impl Grouping {
             Node::new(&member.student, member.community.map_or(0, |number| number - 1)).at(x, y)
         };
         let links = self.tree.iter().map(|&(from, to, _)| (from, to, 1.0)).collect();
-        let tree = Network::new("The tree of most similar students", self.students.iter().map(node).collect(), links)
-            .groups(self.communities.iter().map(|community| format!("Community {}", community.number)).collect());
+        let tree = Network::new(
+            "The tree of most similar students",
+            self.students.iter().map(node).collect(),
+            links,
+        )
+        .groups(self.communities.iter().map(|community| format!("Community {}", community.number)).collect());
         section
             .text("Students are alike if they take the same steps from one item to the next, once noise and what the whole class does are removed.")
             .table(self.communities.iter().map(row).fold(table, DataTable::row))
@@ -110,12 +120,14 @@ impl Grouping {
 
     fn day_by_day(&self) -> Section {
         let has_halves = self.days.first().is_some_and(|day| day.groups.len() == 2);
-        let names: &[&str] = if has_halves { &["Higher performers", "Lower performers"] } else { &["The class"] };
+        let names: &[&str] =
+            if has_halves { &["Higher performers", "Lower performers"] } else { &["The class"] };
         let mut active = Lines::new("Students with varied study each day").percent();
         let mut uneven = GroupedBoxes::numbered("Unevenness of study so far", 0.0);
         for (group, &name) in names.iter().enumerate() {
             let days = || self.days.iter().map(|day| &day.groups[group]);
-            active = active.series(name, (0..).zip(days()).map(|(day, found)| (day.into(), found.active)).collect());
+            active = active
+                .series(name, (0..).zip(days()).map(|(day, found)| (day.into(), found.active)).collect());
             uneven = uneven.series(name, days().map(|day| day.covs.clone()).collect());
         }
         if let Some(day) = self.split_up_day {
@@ -131,7 +143,10 @@ impl Grouping {
             .chart(uneven.axes("Day", "Variation of daily entropy"));
         let tests = " The split-up day is the first from which a Mann-Whitney test tells the halves apart on every day (p < 0.05). Each day \
             includes those before it, so the tests are not independent.";
-        section.note(format!("Unevenness is high for those who study in rare bursts.{}", if has_halves { tests } else { "" }))
+        section.note(format!(
+            "Unevenness is high for those who study in rare bursts.{}",
+            if has_halves { tests } else { "" }
+        ))
     }
 
     fn heat_map(&self) -> HeatMap {
@@ -163,12 +178,16 @@ impl Grouping {
             let (shown, area) = (placed.min(self.transitions), self.noise.ratio().min(1.0));
             let point = |step: u8| low + (high - low) * f64::from(step) / 200.0;
             let curve = (0..=200).map(point).map(|x| (x, self.noise.density(x) / area)).collect();
-            let chart = Histogram::new("The eigenvalues against noise", spectrum.values.iter().copied().take(shown).collect())
-                .curve("Noise (Marchenko-Pastur)", curve)
-                .marker(high, "Bound");
+            let chart = Histogram::new(
+                "The eigenvalues against noise",
+                spectrum.values.iter().copied().take(shown).collect(),
+            )
+            .curve("Noise (Marchenko-Pastur)", curve)
+            .marker(high, "Bound");
             section = section.chart(chart.axes("Eigenvalue", "How many"));
-            if !spectrum.is_exact {
-                section = section.note("In a class of this size, the eigenvalues under the bound are estimated.");
+            if !spectrum.exact {
+                section =
+                    section.note("In a class of this size, the eigenvalues under the bound are estimated.");
             }
         }
         if self.transitions < placed {
@@ -190,7 +209,9 @@ impl Grouping {
     }
 
     fn everyone(&self) -> Section {
-        Section::new("Students").text("Search for “unplaced” or “lagged” to list those students.").table(self.members())
+        Section::new("Students")
+            .text("Search for “unplaced” or “lagged” to list those students.")
+            .table(self.members())
     }
 
     fn members(&self) -> DataTable {
@@ -199,10 +220,17 @@ impl Grouping {
                 Some(number) => Cell::sorted(number.to_string(), number as f64),
                 None => Cell::sorted("Unplaced", f64::MAX),
             };
-            let start = Cell::badge(if member.is_early_lagger == Some(true) { "Lagged" } else { "" }, Tone::Warning);
-            vec![Cell::text(&member.student), community, start, Cell::number(member.covs[STAGES.len() - 1].unwrap_or(f64::NAN), 2)]
+            let start =
+                Cell::badge(if member.is_early_lagger == Some(true) { "Lagged" } else { "" }, Tone::Warning);
+            vec![
+                Cell::text(&member.student),
+                community,
+                start,
+                Cell::number(member.covs[STAGES.len() - 1].unwrap_or(f64::NAN), 2),
+            ]
         };
-        let table = DataTable::new(["Student", "Community", "First week", "Unevenness"].map(Heading::new).into());
+        let table =
+            DataTable::new(["Student", "Community", "First week", "Unevenness"].map(Heading::new).into());
         self.students.iter().map(row).fold(table.interactive(), DataTable::row)
     }
 }

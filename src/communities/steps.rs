@@ -38,7 +38,8 @@ impl Columns {
         pairs.sort_unstable();
         let columns = Self(pairs.into_iter().zip(0..).collect());
         let cell = |step: Transition| (columns.0[&(step.from, step.to)], step.count as f64);
-        let matrix = Matrix::from_sparse(columns.len(), counts.into_iter().map(|own| own.into_iter().map(cell)))?;
+        let matrix =
+            Matrix::from_sparse(columns.len(), counts.into_iter().map(|own| own.into_iter().map(cell)))?;
         Ok((columns, matrix))
     }
 
@@ -79,7 +80,8 @@ impl Steps {
             runs.entry(chapter).or_default().extend(steps.chunks(RUN));
         }
         runs.values_mut().for_each(|runs| runs.shuffle(&mut random));
-        let mut decks: BTreeMap<_, _> = runs.into_iter().map(|(chapter, runs)| (chapter, runs.into_iter().flatten())).collect();
+        let mut decks: BTreeMap<_, _> =
+            runs.into_iter().map(|(chapter, runs)| (chapter, runs.into_iter().flatten())).collect();
         self.matrix(|own, hand| {
             for (chapter, steps) in own {
                 decks.get_mut(chapter).into_iter().for_each(|deck| hand.extend(deck.take(steps.len())));

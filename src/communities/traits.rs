@@ -44,13 +44,16 @@ impl Kind<'_> {
     fn say(self, is_more: bool, value: f64, class: f64) -> String {
         let (more, fewer) = if is_more { ("More", "more") } else { ("Less", "fewer") };
         let counts = format!("({}, class {})", number(value, 0), number(class, 0));
-        let show = |share: f64| if value.max(class) < 0.1 { number(100.0 * share, 1) + "%" } else { percent(share) };
+        let show =
+            |share: f64| if value.max(class) < 0.1 { number(100.0 * share, 1) + "%" } else { percent(share) };
         let shares = format!("({}, class {})", show(value), show(class));
         match self {
             Self::Clicks => format!("They make {fewer} clicks {counts}"),
             Self::ActiveDays => format!("They are active on {fewer} days {counts}"),
             Self::LateShare => format!("{more} of their activity is in the second half {shares}"),
-            Self::Component(name) | Self::Item(name) => format!("{more} of their activity is in “{name}” {shares}"),
+            Self::Component(name) | Self::Item(name) => {
+                format!("{more} of their activity is in “{name}” {shares}")
+            }
         }
     }
 
@@ -75,7 +78,8 @@ pub(super) fn of(view: &View<'_>, members: &[(&Student<'_>, usize)], count: usiz
         }
         let class_value = mean(values);
         let of_community = |(size, total, rank_sum): (f64, f64, f64)| {
-            let (value, effect) = (total / size, (rank_sum - size * (size + 1.0) / 2.0) / (size * (all - size)));
+            let (value, effect) =
+                (total / size, (rank_sum - size * (size + 1.0) / 2.0) / (size * (all - size)));
             let is_more = value > class_value;
             let is_clear = if is_more { effect >= CLEAR } else { effect <= 1.0 - CLEAR };
             let text = kind.say(is_more, value, class_value);
@@ -105,8 +109,10 @@ fn columns<'a>(view: &View<'a>, members: &[(&Student<'_>, usize)]) -> Vec<(Kind<
     for (_, what, count) in members.iter().flat_map(|(student, _)| student.events.iter()) {
         clicks[what.index()] += u64::from(count);
     }
-    let (components, component_of) = commonest(view.activities().iter().map(|what| &*what.component), &clicks);
-    let (items, item_of) = commonest(view.activities().iter().map(|what| &*view.items()[what.item].name), &clicks);
+    let (components, component_of) =
+        commonest(view.activities().iter().map(|what| &*what.component), &clicks);
+    let (items, item_of) =
+        commonest(view.activities().iter().map(|what| &*view.items()[what.item].name), &clicks);
     let halfway = view.days() as i32 / 2;
     let row = |&(&Student { events, .. }, _): &(&Student, usize)| {
         // The last place of each kind takes all the rarer ones.
@@ -118,10 +124,16 @@ fn columns<'a>(view: &View<'a>, members: &[(&Student<'_>, usize)]) -> Vec<(Kind<
         }
         let all = events.clicks() as f64;
         let parts = [&[late], &by_component[..components.len()], &by_item[..items.len()]].concat();
-        [all, events.active_days() as f64].into_iter().chain(parts.into_iter().map(|part| part / all)).collect()
+        [all, events.active_days() as f64]
+            .into_iter()
+            .chain(parts.into_iter().map(|part| part / all))
+            .collect()
     };
     let rows: Vec<Vec<f64>> = members.par_iter().map(row).collect();
-    let places = components.iter().map(|&name| Kind::Component(name)).chain(items.iter().map(|&name| Kind::Item(name)));
+    let places = components
+        .iter()
+        .map(|&name| Kind::Component(name))
+        .chain(items.iter().map(|&name| Kind::Item(name)));
     let kinds = [Kind::Clicks, Kind::ActiveDays, Kind::LateShare].into_iter().chain(places);
     kinds.enumerate().map(|(i, kind)| (kind, rows.iter().map(|row| row[i]).collect())).collect()
 }
@@ -133,6 +145,7 @@ fn commonest<'a>(names: impl Iterator<Item = &'a str> + Clone, clicks: &[u64]) -
     let mut common: Vec<&str> = totals.keys().copied().filter(|name| !name.is_empty()).collect();
     common.sort_by_key(|name| Reverse(totals[name]));
     common.truncate(MOST_PLACES);
-    let places = names.map(|name| common.iter().position(|&other| other == name).unwrap_or(MOST_PLACES)).collect();
+    let places =
+        names.map(|name| common.iter().position(|&other| other == name).unwrap_or(MOST_PLACES)).collect();
     (common, places)
 }

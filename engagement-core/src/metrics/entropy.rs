@@ -35,7 +35,8 @@ impl Transition {
                 let count = std::mem::take(&mut counts[slot as usize]) as usize;
                 (count > 0).then(|| Self { from: item(pair[0]), to: item(pair[1]), count })
             };
-            let mut found: Vec<Self> = slots.iter().zip(events.activities.windows(2)).filter_map(first).collect();
+            let mut found: Vec<Self> =
+                slots.iter().zip(events.activities.windows(2)).filter_map(first).collect();
             found.sort_unstable_by_key(|step| (step.from, step.to));
             found.shrink_to_fit();
             found

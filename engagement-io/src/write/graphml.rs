@@ -37,7 +37,9 @@ pub fn write_graphml(
         for (key, (_, column)) in nodes.columns().enumerate() {
             let value = match column {
                 Column::Numeric(values) => values[row].is_finite().then(|| values[row].to_string()),
-                Column::Factor(factor) => factor.codes()[row].map(|code| escape(&factor.levels()[code as usize])),
+                Column::Factor(factor) => {
+                    factor.codes()[row].map(|code| escape(&factor.levels()[code as usize]))
+                }
                 _ => None,
             };
             value.iter().try_for_each(|value| write!(file, r#"<data key="d{key}">{value}</data>"#))?;
