@@ -1,6 +1,7 @@
 //! The `engagement` command. It parses arguments, calls the library and prints.
 
 mod arguments;
+mod communities;
 mod forum;
 mod sequences;
 mod terminal;
@@ -85,6 +86,7 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
             terminal.say(&fitted.summary().to_string());
             fitted.write(&out.path, save.as_deref())?
         }
+        Command::Communities(arguments) => communities::run(arguments, seed, terminal, progress)?,
         Command::Sequences(arguments) => sequences::run(arguments, seed, terminal, progress)?,
         Command::Forum(arguments) => forum::run(arguments, seed, terminal, progress)?,
         Command::Risk(command) => risk(command, seed, terminal, progress)?,

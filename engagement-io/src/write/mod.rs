@@ -2,10 +2,12 @@
 
 mod copy;
 mod export;
+mod graphml;
 mod output;
 mod table;
 
 pub(crate) use copy::write_copy;
 pub use export::export_course;
+pub use graphml::write_graphml;
 pub use output::Output;
 pub use table::write_table;
