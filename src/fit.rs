@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use engagement_io::{Output, TableFile, read_table};
+use engagement_io::{Key, Output, TableFile};
 use engagement_models::{
     Accuracy, Column, Dataset, GamModel, Learner, Model, Pipeline, PipelineModel, Regression, Regressor,
     Table,
@@ -12,7 +12,7 @@ use engagement_report::number;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::training::{Training, locate};
+use crate::training::{self, Training, locate};
 use crate::words::{count, count_verb, list};
 use crate::{Error, output};
 
@@ -27,6 +27,8 @@ pub struct Fit<'a> {
     pub pipeline: Pipeline<Regression>,
     /// The seed of folds and forests.
     pub seed: u64,
+    /// Reads this table, and those that are predicted, [under pseudonyms](Key::read_table).
+    pub key: Option<&'a Key>,
 }
 
 /// A model, fitted or loaded, with the files that it came from.
@@ -37,6 +39,7 @@ pub struct Fitted {
     /// Each predicted row's prediction and line.
     predictions: Option<(Vec<f64>, Vec<u64>)>,
     inputs: Vec<PathBuf>,
+    key: Option<Key>,
 }
 
 /// What a fit came to. It displays as the lines that a command would print.
@@ -64,7 +67,7 @@ pub struct FitSummary {
 impl Fit<'_> {
     /// Reads the table, and fits the model.
     pub fn run(&self) -> Result<Fitted, Error> {
-        let training = Training::read(self.train, self.target)?;
+        let training = Training::read(self.train, self.target, self.key)?;
         let Column::Numeric(target) = &training.target else {
             let problem = format!(
                 "the target `{}` holds text, but these models predict numbers; choose another",
@@ -77,7 +80,7 @@ impl Fit<'_> {
         let mut fitted = Fitted::new(model.map_err(|error| training.locate(error))?, self.train);
         let (rows, target) = (Some(target.len()), Some(self.target.to_owned()));
         fitted.summary = FitSummary { rows, target, ignored: training.ignored, ..fitted.summary };
-        Ok(fitted)
+        Ok(fitted.with_key(self.key))
     }
 }
 
@@ -94,7 +97,13 @@ impl Fitted {
             rows_beyond_range: 0,
             model: describe(model.inner()),
         };
-        Self { model, summary, predictions: None, inputs: vec![source.to_owned()] }
+        Self { model, summary, predictions: None, inputs: vec![source.to_owned()], key: None }
+    }
+
+    /// Reads the tables to predict under this key, which must be the one that the model was fitted under.
+    pub fn with_key(mut self, key: Option<&Key>) -> Self {
+        self.inputs.extend(key.map(|key| key.path().to_owned()));
+        Self { key: key.cloned(), ..self }
     }
 
     /// Loads a model that [`write`](Self::write) saved.
@@ -115,7 +124,7 @@ impl Fitted {
     /// Predicts each row of a CSV table, and keeps the predictions for [`write`](Self::write).
     pub fn predict(&mut self, path: &Path) -> Result<&[f64], Error> {
         let expected: Vec<&str> = self.model.columns().chain(self.summary.target.as_deref()).collect();
-        let TableFile { table, lines, .. } = read_table(path, &expected)?;
+        let TableFile { table, lines, .. } = training::read(path, &expected, self.key.as_ref())?;
         let predictions = self.model.predict(&table).map_err(|error| locate(error, path, &lines))?;
         let actual =
             self.summary.target.as_ref().and_then(|target| table.numeric(target).ok()).unwrap_or_default();

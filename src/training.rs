@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use engagement_io::{TableFile, read_table};
+use engagement_io::{Key, TableFile, read_table};
 use engagement_models::{self as models, Column, Table};
 use engagement_stats::nearest;
 
@@ -23,8 +23,8 @@ pub(crate) struct Training<'a> {
 }
 
 impl<'a> Training<'a> {
-    pub(crate) fn read(path: &'a Path, target_name: &'a str) -> Result<Self, Error> {
-        let TableFile { table, lines, .. } = read_table(path, &[target_name])?;
+    pub(crate) fn read(path: &'a Path, target_name: &'a str, key: Option<&Key>) -> Result<Self, Error> {
+        let TableFile { table, lines, .. } = read(path, &[target_name], key)?;
         let names = || table.columns().map(|(name, _)| name);
         let target = table.column(target_name).cloned().ok_or_else(|| {
             let remedy = match nearest(target_name, names()) {
@@ -56,6 +56,11 @@ impl<'a> Training<'a> {
             error => locate(error, self.path, &self.lines),
         }
     }
+}
+
+/// Reads a table, under pseudonyms if there is a key.
+pub(crate) fn read(path: &Path, expected: &[&str], key: Option<&Key>) -> Result<TableFile, Error> {
+    Ok(key.map_or_else(|| read_table(path, expected), |key| key.read_table(path, expected))?)
 }
 
 /// Gives an error about features its file and line.

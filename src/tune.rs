@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use engagement_core::{Column, Progress};
-use engagement_io::Output;
+use engagement_io::{Key, Output};
 use engagement_models::{Classifier, Contest, Folds, Labelled, Learner, Model, Search, Trial, class_auc};
 use engagement_report::number;
 use serde::Serialize;
@@ -30,6 +30,8 @@ pub struct Tune<'a> {
     pub search: Search,
     /// The seed of the folds, the search and the fits.
     pub seed: u64,
+    /// Reads the table [under pseudonyms](Key::read_table).
+    pub key: Option<&'a Key>,
 }
 
 /// The search's result. It displays as the lines that a command would print.
@@ -56,7 +58,7 @@ impl Tune<'_> {
     /// Searches on four fifths of the rows, and measures the winner on the rest. If `progress` cancels, the winner
     /// is the best so far.
     pub fn run(&self, progress: Progress<'_>) -> Result<Tuning, Error> {
-        let training = Training::read(self.table, self.target)?;
+        let training = Training::read(self.table, self.target, self.key)?;
         let labels: Vec<Option<String>> = match &training.target {
             Column::Factor(factor) => factor
                 .codes()

@@ -77,7 +77,7 @@ fn models_of_real_counts_are_as_accurate_as_their_peers() {
     // The test RMSE of glmnet, ranger, and mgcv with logs, flat extrapolation and shrinkage.
     for (name, peer) in [("lasso", 16.15), ("forest", 14.89), ("gam", 15.3)] {
         let (train, pipeline) = (data("tables/score/train.csv"), Pipeline::new(name.parse().unwrap()));
-        let mut fitted = Fit { train: &train, target: "y", pipeline, seed: 1 }.run().unwrap();
+        let mut fitted = Fit { train: &train, target: "y", pipeline, seed: 1, key: None }.run().unwrap();
         fitted.predict(&data("tables/score/test.csv")).unwrap();
         assert!(
             fitted.summary().converged && fitted.summary().test.unwrap().rmse < 1.03 * peer,

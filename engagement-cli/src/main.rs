@@ -50,11 +50,6 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
     let show = |step: Step| terminal.show(step);
     let progress = Progress::new(&show);
     let written = match command {
-        Command::Fit { .. } | Command::Tune { .. } | Command::Predict { .. } if key.is_some() => {
-            return Err("`--pseudonymise` cannot tell who is who in a plain table; make the table under \
-                        `--pseudonymise`, or remove its names and ids, and run this without it"
-                .into());
-        }
         Command::Report(study) => {
             score(&study, terminal, progress, |scoring| scoring.write_report(&study.out.path, progress))?
         }
@@ -80,6 +75,7 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
                 target: &target,
                 pipeline: Pipeline { impute, ..Pipeline::new(model) },
                 seed,
+                key: key.as_ref(),
             }
             .run()?;
             predict.iter().try_for_each(|table| fitted.predict(table).map(drop))?;
@@ -95,12 +91,12 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
             let search =
                 Search { strategy: Strategy::Genetic { population, generations }, ..Search::default() };
             terminal.cancel_on_interrupt()?;
-            let tuning = Tune { table: &table, target: &target, families, search, seed }.run(progress)?;
+            let tuning = Tune { table: &table, target: &target, families, search, seed, key: key.as_ref() }.run(progress)?;
             terminal.say(&tuning.to_string());
             tuning.write(&out.path)?
         }
         Command::Predict { table, model, out } => {
-            let mut fitted = Fitted::load(&model)?;
+            let mut fitted = Fitted::load(&model)?.with_key(key.as_ref());
             fitted.predict(&table)?;
             terminal.say(&fitted.summary().to_string());
             fitted.write(&out.path, None)?
@@ -130,7 +126,7 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
                 _ => return Err("name one key file, with `--key KEYFILE`; `openssl rand -hex 32 > course.key` makes one".into()),
             };
             let written = source.write_pseudonymised(out, progress)?;
-            terminal.say("Exact times, and what people wrote, can still identify a person. Keep the key apart from the copy.");
+            terminal.say("Exact times can still identify a person. Keep the key apart from the copy.");
             written
         }
         Command::Identify { .. } if key.is_some() => {

@@ -8,6 +8,7 @@ mod log;
 mod mentions;
 mod quotes;
 mod rewrite;
+mod table;
 
 pub use key::Key;
 
