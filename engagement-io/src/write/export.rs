@@ -77,7 +77,7 @@ fn write_log(file: &mut dyn Write, log: &Log) -> io::Result<()> {
 }
 
 /// With Moodle's defaults: messages in HTML, and Unix times, which are those of the wall clock in UTC.
-fn write_forum(file: &mut dyn Write, forum: &Forum) -> io::Result<()> {
+pub(super) fn write_forum(file: &mut dyn Write, forum: &Forum) -> io::Result<()> {
     writeln!(file, "\u{feff}id,discussion,parent,userid,userfullname,created,subject,message,messageformat")?;
     let posts = forum.posts();
     write_rows(file, posts.len(), |line, row| {
@@ -105,7 +105,7 @@ fn safe_id(id: Option<&str>) -> &str {
     id.filter(|id| id.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or("x")
 }
 
-fn roster_table(roster: &Roster) -> Result<Table, TableError> {
+pub(super) fn roster_table(roster: &Roster) -> Result<Table, TableError> {
     let members = roster.members();
     let text = |cell: &dyn Fn(&Member) -> Option<String>| -> Factor {
         members.iter().map(cell).collect::<Vec<_>>().iter().map(Option::as_deref).collect()
@@ -115,7 +115,7 @@ fn roster_table(roster: &Roster) -> Result<Table, TableError> {
     };
     let mut table = Table::new().with("student", text(&|member| Some(member.student.clone())))?;
     if roster.is_enrolment_list() {
-        let role = |role| if role == Role::Staff { "staff" } else { "student" }.to_owned();
+        let role = |role: Role| format!("{role:?}").to_lowercase();
         table = table
             .with("role", text(&|member| member.role.map(role)))?
             .with("joined", text(&|member| member.joined.as_ref().map(Date::to_string)))?
