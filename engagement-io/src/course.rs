@@ -142,7 +142,8 @@ impl CourseSource {
     }
 
     /// Writes the course under pseudonyms into `folder`, as `course.toml` with `log.csv`, `roster.csv` and
-    /// `discussion.csv`, and returns the paths. The copy gives the same results as this course does under its key.
+    /// `discussion.csv`, and returns the paths. Posts lose their subjects and text. Whatever needs neither is the
+    /// same for the copy as for this course under its key.
     ///
     /// # Errors
     ///

@@ -19,11 +19,10 @@ const GENERIC: &str = "account admin administrator alumno aluno anonymous assign
     estudiante etudiant exam file folder forum group guest instructor lab learner lecture lecturer lesson manager \
     module moodle notes participant prof professor quiz section site staff student students support system teacher \
     team test the topic tutor unit user video week and bin das del della den der des dos las los van von";
-/// Names that are everyday words too. Alone, they count only in a post and with a capital.
-const EVERYDAY: &str = "april art august best bill black book brown can case chance chat child cook day early field \
-    frank free good grace grant green guy hall hope june key king law lead long low love major man march mark \
-    marks max may mean min new page park post power price read reading rich rose said short small song south \
-    spring story strong summer sun white will winter wood young";
+/// Names that are words of grammar too. Like those of two letters, they count only with a capital.
+const EVERYDAY: &str = "can may will";
+/// Names that are Moodle's types of item too. They count only in a post.
+const TYPES: &str = "book chat page";
 /// A short number is an id only after one of these.
 const BEFORE_IDS: [&str; 5] = ["id", "userid", "uid", "user", "student"];
 
@@ -44,6 +43,7 @@ enum Kind {
     Whole,
     Part,
     Everyday,
+    Type,
     ShortId,
 }
 
@@ -120,7 +120,8 @@ impl<'a> Mentions<'a> {
         let is_in = |list: &str| list.split(' ').any(|listed| listed == bare);
         let is_short = bare.len() == 2 && !bare.contains(char::is_numeric);
         if bare.chars().nth(1).is_some() && !is_in(GENERIC) {
-            self.add(word, if is_short || is_in(EVERYDAY) { Kind::Everyday } else { kind }, alias);
+            let doubts = [(is_short || is_in(EVERYDAY), Kind::Everyday), (is_in(TYPES), Kind::Type)];
+            self.add(word, doubts.into_iter().find_map(|(fits, kind)| fits.then_some(kind)).unwrap_or(kind), alias);
         }
     }
 
@@ -182,7 +183,8 @@ impl<'a> Mentions<'a> {
                     _ if words > known.words => false,
                     Kind::Whole => true,
                     Kind::Part => place != Place::Label,
-                    Kind::Everyday => place == Place::Post && text[start..].starts_with(char::is_uppercase),
+                    Kind::Everyday => place != Place::Label && text[start..].starts_with(char::is_uppercase),
+                    Kind::Type => place == Place::Post,
                     Kind::ShortId => is_id(),
                 };
                 last = self.known.get(&bare).filter(counts).map(|_| at).or(last);
@@ -274,14 +276,14 @@ mod tests {
             ("Qüx-Ørby, Zoe\u{301}'s", "X's"),
             ("zoe_quex_orby2.pdf", "X2.pdf"),
             ("EssayIsaPage", "EssayX"),
-            ("Ask Zoe or OVrex", "Ask N or N"),
+            ("Ask Zoe, Li or OVrex", "Ask N, N or N"),
             ("山田太郎のレポート", "Xのレポート"),
             ("Isa Page (12), user 12, s40417", "X (N), user N, sN"),
             ("ZQ77@example.org is zq77", "N is N"),
         ] {
             assert_eq!(scrub(text, Place::Title), expected);
         }
-        assert_eq!(scrub("Thanks Li and Page, see page 3, zoe", Place::Post), "Thanks  and , see page 3, ");
+        assert_eq!(scrub("Thanks Li and Page, li and zoe", Place::Post), "Thanks  and , li and ");
     }
 
     #[test]

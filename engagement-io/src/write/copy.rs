@@ -1,19 +1,19 @@
 //! A course as files that read back as the same course.
 
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use engagement_core::forum::Forum;
-use engagement_core::{Fact, Log, Role, Roster};
+use engagement_core::forum::Author;
+use engagement_core::{Fact, Log};
 use rayon::prelude::*;
 
+use super::export::{roster_table, write_forum};
 use super::table::{text_cell, write_rows};
 use crate::course::Contents;
-use crate::{CourseSource, Error, Output, RosterFile, course_file, read_text};
+use crate::{CourseSource, Error, Output, RosterFile, course_file, read_text, write_table};
 
 /// The first line of a copy's course file.
-const MARK: &str = "# A copy under pseudonyms. Exact times and the text of posts can still identify a person.";
+const MARK: &str = "# A copy under pseudonyms. Exact times can still identify a person.";
 const FILES: [&str; 4] = ["log.csv", "roster.csv", "discussion.csv", "course.toml"];
 
 pub(crate) fn write_copy(source: &CourseSource, course: &Contents, folder: &Path) -> Result<Vec<PathBuf>, Error> {
@@ -26,8 +26,14 @@ pub(crate) fn write_copy(source: &CourseSource, course: &Contents, folder: &Path
     let mut output = Output::create(folder, source.files())?;
     let log = Some(log_file).filter(|_| !course.provenance.log_is_forum);
     log.iter().try_for_each(|name| output.file(name, |file| write_log(file, &course.log)))?;
-    course.roster.iter().try_for_each(|roster| output.file(roster_file, |file| write_roster(file, roster)))?;
-    course.forum.iter().try_for_each(|forum| output.file(forum_file, |file| write_forum(file, forum)))?;
+    if let Some(roster) = &course.roster {
+        output.file(roster_file, |file| write_table(file, &roster_table(roster).map_err(io::Error::other)?))?;
+    }
+    if let Some(forum) = &course.forum {
+        // What people write gives them away in more ways than by name.
+        let wordless = forum.clone().rewrite(Author::clone, |_| String::new());
+        output.file(forum_file, |file| write_forum(file, &wordless))?;
+    }
     let roster = course.roster.as_ref().map(|roster| {
         let pass_mark = source.roster.as_ref().and_then(|file| file.pass_mark);
         let file = RosterFile { file: roster_file.into(), pass_mark, ..RosterFile::default() };
@@ -89,44 +95,5 @@ fn write_log(file: &mut dyn Write, log: &Log) -> io::Result<()> {
             What::Event(_, count) => write!(line, ",{count}"),
             What::Fact(_) => write!(line, ",1"),
         }
-    })
-}
-
-fn write_roster(file: &mut dyn Write, roster: &Roster) -> io::Result<()> {
-    let members = roster.members();
-    let attributes: BTreeSet<&String> = members.iter().flat_map(|member| member.attributes.keys()).collect();
-    let enrolment = if roster.is_enrolment_list() { ",role,joined,left" } else { "" };
-    write!(file, "\u{feff}student{enrolment},grade,at_risk")?;
-    attributes.iter().try_for_each(|heading| write!(file, ",{}", text_cell(heading)))?;
-    writeln!(file)?;
-    write_rows(file, members.len(), |line, row| {
-        let member = &members[row];
-        let role = member.role.map(|role| match role {
-            Role::Student => "student".to_owned(),
-            Role::Staff => "staff".to_owned(),
-            Role::Administrator => "administrator".to_owned(),
-        });
-        let [joined, left] = [member.joined, member.left].map(|day| day.map(|day| day.to_string()));
-        let enrolment = [role, joined, left].into_iter().filter(|_| roster.is_enrolment_list());
-        let outcomes = [member.grade, member.at_risk.map(f64::from)].map(|number| number.map(|number| number.to_string()));
-        let others = attributes.iter().map(|heading| member.attributes.get(*heading).map(|value| text_cell(value)));
-        write!(line, "{}", text_cell(&member.student))?;
-        enrolment.chain(outcomes).chain(others).try_for_each(|cell| write!(line, ",{}", cell.unwrap_or_default()))
-    })
-}
-
-/// Times are written out, so that no time zone is needed to read them.
-fn write_forum(file: &mut dyn Write, forum: &Forum) -> io::Result<()> {
-    writeln!(file, "\u{feff}id,discussion,parent,userid,userfullname,subject,message,created,messageformat")?;
-    write_rows(file, forum.posts().len(), |line, row| {
-        let post = &forum.posts()[row];
-        let (thread, author) = (&forum.threads()[post.thread], post.author.map(|author| &forum.authors()[author]));
-        let orphan = if thread.opening == Some(row) { "0" } else { "missing" };
-        let parent = post.parent.map_or(orphan, |parent| &forum.posts()[parent].id);
-        let (id, name) = author.map_or(("0", ""), |author| (author.id.as_deref().unwrap_or(""), &author.name));
-        let message = format!("<p>{}</p>", html_escape::encode_text(&post.text));
-        let message = message.replace("\n\n", "</p><p>").replace('\n', "<br>");
-        let cells = [&post.id, &thread.id, parent, id, name, &html_escape::encode_text(&post.subject), &message];
-        write!(line, "{},{},1", cells.map(text_cell).join(","), post.time)
     })
 }
