@@ -74,11 +74,19 @@ pub(crate) struct Reading {
     pub order: Option<(DateOrder, &'static str)>,
     /// For dates without a year: the start, and the place in the year after it from which dates lie before it.
     years: Option<(Date, i32)>,
+    /// A spreadsheet has swapped day and month in the dates that it rewrote, and they are swapped back.
+    pub is_swapped: bool,
 }
 
 impl Reading {
     pub(crate) fn settle(clues: &Clues<'_>) -> Result<Self, Error> {
-        Ok(Self { order: clues.order()?, years: clues.years()? })
+        Self::settle_in_language(clues, None)
+    }
+
+    /// `usual` is the order that the language of the file's header uses, if it has only one.
+    pub(crate) fn settle_in_language(clues: &Clues<'_>, usual: Option<DateOrder>) -> Result<Self, Error> {
+        let reading = Self { order: clues.order(usual)?, years: clues.years()?, is_swapped: false };
+        Ok(Self { is_swapped: clues.is_swapped(reading)?, ..reading })
     }
 
     pub(crate) fn lacks_years(self) -> bool {
@@ -89,6 +97,7 @@ impl Reading {
     pub(crate) fn midnight(self, spelling: Spelling) -> Option<Time> {
         let found = match spelling {
             Spelling::Numbers { parts, .. } => self.order?.0.date(parts),
+            Spelling::Clear { year: Some(year), month, day } if self.is_swapped => date(year, day, month),
             Spelling::Clear { year: Some(year), month, day } => date(year, month, day),
             Spelling::Clear { year: None, month, day } => {
                 let (start, cut) = self.years?;
@@ -108,7 +117,7 @@ fn place_in_year(start: Date, month: u16, day: u16) -> Option<i32> {
 }
 
 impl Clues<'_> {
-    fn order(&self) -> Result<Option<(DateOrder, &'static str)>, Error> {
+    fn order(&self, usual: Option<DateOrder>) -> Result<Option<(DateOrder, &'static str)>, Error> {
         use DateOrder::{DayFirst, MonthFirst, YearFirst};
         let numbers = |(index, date): (usize, &(&[u8], Spelling, u64))| match date.1 {
             Spelling::Numbers { parts, has_dots } => Some((index, parts, has_dots)),
@@ -134,6 +143,9 @@ impl Clues<'_> {
             }
             Some(given) => return Ok(Some((given, "the date_order setting"))),
             None => {}
+        }
+        if usual == Some(YearFirst) && 2 * dates(YearFirst).count() > all.len() {
+            return Ok(Some((YearFirst, "the language of the header")));
         }
         // Read the wrong way round, the days of one term turn into decades.
         let span = |order| {
@@ -174,24 +186,58 @@ impl Clues<'_> {
                 && !any(&|parts| parts[month].digits == 1)
         };
         let sequence = (self.sequence)();
-        let is_sorted = |order: DateOrder| {
-            let reading = Reading { order: Some((order, "")), years: None };
-            let times = || sequence.iter().filter_map(|&index| reading.midnight(self.dates[index].1));
-            times().is_sorted() || times().rev().is_sorted()
-        };
+        let is_sorted =
+            |order| self.is_sorted(&sequence, Reading { order: Some((order, "")), ..Reading::default() });
+        let mut found = (usual == Some(DayFirst)).then_some((DayFirst, "the language of the header"));
         for (fits_day, fits_month, clue) in [
             (is_padded_like(0, 1), is_padded_like(1, 0), "the leading zeros"),
             (is_sorted(DayFirst), is_sorted(MonthFirst), "the order of the rows"),
         ] {
             if fits_day != fits_month {
-                return Ok(Some((if fits_day { DayFirst } else { MonthFirst }, clue)));
+                // A file that goes against its language has been rewritten, and there is no telling how.
+                found = (fits_day || found.is_none())
+                    .then_some((if fits_day { DayFirst } else { MonthFirst }, clue));
+                break;
             }
         }
-        Err(self.ambiguous(
-            doubtful,
-            "may have its day or its month first, and nothing in the file tells which",
-            "month-first",
-        ))
+        let problem = "may have its day or its month first, and nothing in the file tells which";
+        found.map(Some).ok_or_else(|| self.ambiguous(doubtful, problem, "month-first"))
+    }
+
+    fn is_sorted(&self, sequence: &[usize], reading: Reading) -> bool {
+        let times = || sequence.iter().filter_map(|&index| reading.midnight(self.dates[index].1));
+        times().is_sorted() || times().rev().is_sorted()
+    }
+
+    /// A spreadsheet that expects the other order turns the days up to the 12th into wrong dates, and leaves the
+    /// later ones as text.
+    fn is_swapped(&self, reading: Reading) -> Result<bool, Error> {
+        let is_as_left = |&(_, spelling, _): &(&[u8], Spelling, u64)| match spelling {
+            Spelling::Clear { day, .. } => day <= 12,
+            Spelling::Numbers { parts: [a, b, _], .. } => a.value.max(b.value) > 12,
+        };
+        let swapped = Reading { is_swapped: true, ..reading };
+        let differs = |date: &(&[u8], Spelling, u64)| reading.midnight(date.1) != swapped.midnight(date.1);
+        let is_mixed = reading.order.is_some() && self.dates.iter().all(is_as_left);
+        let Some(doubtful) = self.dates.iter().position(differs).filter(|_| is_mixed) else {
+            return Ok(false);
+        };
+
+        let sequence = (self.sequence)();
+        let [is_sorted, is_sorted_if_swapped] = [reading, swapped].map(|way| self.is_sorted(&sequence, way));
+        if is_sorted != is_sorted_if_swapped {
+            return Ok(is_sorted_if_swapped);
+        }
+        let span = |way: Reading| {
+            let times = || self.dates.iter().filter_map(|date| way.midnight(date.1)).map(Time::seconds);
+            times().max().zip(times().min()).map(|(last, first)| last - first)
+        };
+        if span(reading) <= span(swapped) {
+            return Ok(false);
+        }
+        let problem = "may have had its day and month swapped by a spreadsheet, which left the dates after the 12th as \
+                       text; use the file as it was downloaded, or write every date like 2024-09-30";
+        Err(self.error(ErrorKind::Invalid, doubtful, problem))
     }
 
     fn years(&self) -> Result<Option<(Date, i32)>, Error> {

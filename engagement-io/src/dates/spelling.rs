@@ -1,37 +1,50 @@
 //! The parts of a written date, before it is known which is which.
 
-use super::whole_number;
+use std::sync::LazyLock;
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-/// Words that may stand in a date and add nothing to it.
-const FILLERS: [&str; 13] = [
-    "monday",
-    "tuesday",
-    "wednesday",
-    "thursday",
-    "friday",
-    "saturday",
-    "sunday",
-    "at",
-    "of",
-    "st",
-    "nd",
-    "rd",
-    "th",
-];
+use super::whole_number;
+use crate::read::Decoder;
+use crate::read::words::{fold, rows, variants};
+
+/// Words that may stand in a date and add nothing to it, besides weekdays.
+const FILLERS: &str =
+    "at of st nd rd th de del d a as o la las les le er um den om il alle ore kl klo feira г года р року в о";
+/// The same in Chinese and Japanese, which have no spaces between words.
+const FILLER_SIGNS: &str = "年月日曜火水木金土";
+
+/// A language's names, folded.
+struct Names {
+    months: Vec<(String, u16)>,
+    weekdays: Vec<String>,
+}
+
+static NAMES: LazyLock<Vec<Names>> = LazyLock::new(|| {
+    let language = |row: Vec<&'static str>| Names {
+        months: (1..=12)
+            .flat_map(|month| variants(row[month]).map(move |name| (fold(name), month as u16)))
+            .collect(),
+        weekdays: variants(row[13]).map(|name| fold(name).replace('\'', "")).collect(),
+    };
+    rows(include_str!("names.txt")).map(language).collect()
+});
+
+/// The month that a word names or is short for, in the first language in which that is only one.
+fn month_of(word: &str) -> Option<u16> {
+    let is_long_enough = word.chars().count() >= 3;
+    NAMES.iter().find_map(|names| {
+        let mut fits =
+            names.months.iter().filter(|(name, _)| name == word || is_long_enough && name.starts_with(word));
+        let &(_, month) = fits.next()?;
+        fits.all(|other| other.1 == month).then_some(month)
+    })
+}
+
+fn is_filler(word: &str) -> bool {
+    let is_weekday = |name: &String| word.len() >= 2 && name.starts_with(word);
+    FILLERS.split(' ').any(|filler| filler == word)
+        || word.chars().all(|sign| FILLER_SIGNS.contains(sign))
+        || NAMES.iter().flat_map(|names| &names.weekdays).any(is_weekday)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Number {
@@ -65,37 +78,35 @@ impl Spelling {
                 [compact / 10_000, compact / 100 % 100, compact % 100].map(|part| part as u16);
             return Some(Self::Clear { year: Some(year as i16), month, day });
         }
-        let (mut numbers, mut month) = (Vec::new(), None);
-        for token in text.chunk_by(|a, b| {
-            (a.is_ascii_digit(), a.is_ascii_alphabetic()) == (b.is_ascii_digit(), b.is_ascii_alphabetic())
-        }) {
-            if token[0].is_ascii_digit() {
-                numbers.push(Number {
-                    value: whole_number(token).filter(|_| token.len() <= 4)? as u16,
-                    digits: token.len(),
-                });
-            } else if token[0].is_ascii_alphabetic() {
-                let begins = |word: &&str| {
-                    word.as_bytes().get(..token.len()).is_some_and(|start| start.eq_ignore_ascii_case(token))
-                };
-                match MONTHS.iter().position(begins).filter(|_| token.len() >= 3) {
-                    Some(index) if month.is_none() => month = Some(index as u16 + 1),
-                    None if token.len() >= 2 && FILLERS.iter().any(begins) => {}
-                    _ => return None,
-                }
+        // The apostrophe in the Ukrainian Friday is a part of the word.
+        let text = fold(&Decoder::of([text]).text(text)).replace("'я", "я").replace('日', " 日 ");
+        let numbers =
+            text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).map(|digits| {
+                let value = digits.parse().ok().filter(|_| digits.len() <= 4)?;
+                Some(Number { value, digits: digits.len() })
+            });
+        let numbers: Vec<Number> = numbers.take(4).collect::<Option<_>>()?;
+        let mut month = None;
+        // From the end, since a weekday comes first, and `mar.` is Tuesday as well as March.
+        for word in text.rsplit(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()) {
+            match month_of(word).filter(|_| month.is_none() && numbers.len() < 3) {
+                None if !is_filler(word) => return None,
+                found => month = month.or(found),
             }
         }
         let clear = |year: Number, month: u16, day: Number| {
             Some(Self::Clear { year: Some(year.year()?), month, day: day.value })
         };
         match (month, &numbers[..]) {
-            (Some(month), &[day]) if day.digits <= 2 => {
+            (Some(month), &[day]) if day.digits <= 2 && !text.contains('年') => {
                 Some(Self::Clear { year: None, month, day: day.value })
             }
             (Some(month), &[year, day]) if year.digits == 4 => clear(year, month, day),
             (Some(month), &[day, year]) => clear(year, month, day),
-            (None, &[year, month, day]) if year.digits == 4 => clear(year, month.value, day),
-            (None, &[a, b, c]) => Some(Self::Numbers { parts: [a, b, c], has_dots: text.contains(&b'.') }),
+            (None, &[year, month, day]) if year.digits == 4 || text.contains('年') => {
+                clear(year, month.value, day)
+            }
+            (None, &[a, b, c]) => Some(Self::Numbers { parts: [a, b, c], has_dots: text.contains('.') }),
             _ => None,
         }
     }

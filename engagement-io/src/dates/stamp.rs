@@ -39,33 +39,30 @@ impl<'a> Stamp<'a> {
 
     #[inline(never)]
     fn parse_any(cell: &'a [u8], zone: &TimeZone) -> Option<Self> {
-        let Some(colon) = cell.iter().position(|&byte| byte == b':') else {
+        let Some(mark) = cell.iter().position(|&byte| byte == b':').or_else(|| other_clock_mark(cell)) else {
             return Self::parse_number(cell, zone).unwrap_or(Some(Self::Written(cell, 0)));
         };
-        let hour_digits = cell[..colon].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-        let (date, clock) = cell.split_at(colon - hour_digits);
-        let (clock, suffix) =
-            clock.split_at(clock.iter().take_while(|byte| b"0123456789:.,".contains(byte)).count());
-        let whole = clock.split(|byte| b".,".contains(byte)).next()?;
-        let mut parts = whole.split(|&byte| byte == b':').map(whole_number);
+        let hour_digits = cell[..mark].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+        let (date, clock) = cell.split_at(mark - hour_digits);
+        let is_in_clock = |byte: &&u8| byte.is_ascii_digit() || **byte == cell[mark];
+        let (clock, suffix) = clock.split_at(clock.iter().take_while(is_in_clock).count());
+        let mut parts = clock.split(|&byte| byte == cell[mark]).map(whole_number);
         let (hour, minute, second) = (parts.next()??, parts.next()??, parts.next().unwrap_or(Some(0))?);
 
-        let mut letters = suffix
-            .iter()
-            .filter(|byte| byte.is_ascii_graphic() && **byte != b'.')
-            .map(u8::to_ascii_lowercase);
-        let hour = match [letters.next(), letters.next(), letters.next()] {
-            [None, ..] => hour,
-            [Some(half @ (b'a' | b'p')), Some(b'm'), None] if hour <= 12 => {
-                hour % 12 + if half == b'p' { 12 } else { 0 }
-            }
+        let suffix = &suffix[suffix.iter().take_while(|byte| b"0123456789.,".contains(byte)).count()..];
+        if suffix == b"Z" {
+            return Self::at(str::from_utf8(cell).ok()?.parse().ok()?, zone);
+        }
+        let mut suffix = String::from_utf8_lossy(suffix).to_lowercase();
+        suffix.retain(|c| !c.is_whitespace() && !".\u{fffd}".contains(c));
+        let hour = match suffix.as_str() {
+            "" | "uhr" | "h" => hour,
+            "am" | "πμ" | "öö" if hour <= 12 => hour % 12,
+            "pm" | "μμ" | "ös" if hour <= 12 => hour % 12 + 12,
             _ => {
                 let text = str::from_utf8(cell).ok()?;
-                let instant = text
-                    .parse()
-                    .ok()
-                    .or_else(|| text.replace(" UTC", "Z").replace(" +", "+").replace(" -", "-").parse().ok());
-                return Self::at(instant?, zone);
+                let tidied = || text.replace(" UTC", "Z").replace(" +", "+").replace(" -", "-").parse().ok();
+                return Self::at(text.parse().ok().or_else(tidied)?, zone);
             }
         };
         let is_valid = hour < 24 && minute < 60 && second < 60 && parts.next().is_none();
@@ -108,6 +105,14 @@ impl<'a> Stamp<'a> {
     }
 }
 
+/// The place of the first mark in a time of day such as `17.09` or `17h09`, after a date.
+fn other_clock_mark(cell: &[u8]) -> Option<usize> {
+    let start = cell.iter().rposition(|&byte| byte == b' ')? + 1;
+    let mark = start + cell[start..].iter().position(|byte| b".h".contains(byte))?;
+    let is_clock = cell[mark + 1..].split(|&byte| byte == cell[mark]).all(|part| part.len() == 2);
+    (is_clock && cell[..start].iter().any(u8::is_ascii_digit)).then_some(mark)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -121,6 +126,9 @@ mod tests {
             ("5/8/2021 12:30 AM", "5/8/2021 ", 1_800),
             ("5/8/2021 12:30:01\u{202f}p.m.", "5/8/2021 ", 45_001),
             ("2021-05-08T23:59:59.999", "2021-05-08", 86_399),
+            ("8.5.2021 9.44", "8.5.2021 ", 35_040),
+            ("8 mai 2021 à 9h44", "8 mai 2021 à ", 35_040),
+            ("8/5/2021 1:00 μ.μ.", "8/5/2021 ", 46_800),
             (" 2021-05-08 ", "2021-05-08", 0),
         ] {
             assert_eq!(

@@ -6,6 +6,7 @@ mod limits;
 mod records;
 mod rows;
 mod source;
+pub(crate) mod words;
 mod workbook;
 
 pub(crate) use chunks::{Chunk, Chunks};

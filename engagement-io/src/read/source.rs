@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
@@ -88,26 +88,45 @@ impl Source {
 
 /// Turns a file's cells into text.
 #[derive(Clone, Copy)]
-pub(crate) struct Decoder(pub &'static Encoding);
+pub(crate) struct Decoder(pub &'static Encoding, Mojibake);
+
+/// Whether UTF-8 was once opened as Windows-1252 and saved again, so that `é` is `Ã©`.
+type Mojibake = bool;
+
+/// The bytes that were opened as Windows-1252 to give this text, if they are UTF-8.
+fn before_mojibake(text: &str) -> Option<String> {
+    let (bytes, _, is_lossy) = WINDOWS_1252.encode(text);
+    String::from_utf8(bytes.into_owned()).ok().filter(|_| !is_lossy)
+}
 
 impl Decoder {
     /// The decoder that suits these cells. Only a log's distinct cells need to be looked at.
     pub(crate) fn of<'a>(cells: impl IntoIterator<Item = &'a [u8]>) -> Self {
         let mut cells: Vec<&[u8]> = cells.into_iter().filter(|cell| !cell.is_ascii()).collect();
+        if let Ok(texts) = cells.iter().map(|cell| str::from_utf8(cell)).collect::<Result<Vec<_>, _>>() {
+            // A capital such as the last of `CAFÉ…` can make UTF-8 by chance, but begins no letter in common use.
+            let is_telling = |text: &&str| text.contains(|c| matches!(c, 'Â'..='Å' | 'Î'..='Ñ' | 'â'..='ï'));
+            return Self(
+                UTF_8,
+                texts.iter().all(|text| before_mojibake(text).is_some()) && texts.iter().any(is_telling),
+            );
+        }
         // Threads find the cells in any order, which must not sway the result.
         cells.sort_unstable();
         cells.dedup();
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&cells.join(&b' '), true);
-        Self(detector.guess(None, Utf8Detection::Allow))
+        Self(detector.guess(None, Utf8Detection::Allow), false)
     }
 
     /// The text, without the spaces around it.
     pub(crate) fn text(self, cell: &[u8]) -> String {
         let text = self.0.decode_without_bom_handling(cell).0;
+        let text = self.1.then(|| before_mojibake(&text)).flatten().map_or(text, Into::into);
+        let text = text.trim_start_matches('\u{feff}');
         // A space after the separator keeps the cell's quotes from counting as quotes.
         let quoted = text.strip_prefix(' ').and_then(|text| text.trim().strip_prefix('"')?.strip_suffix('"'));
-        quoted.unwrap_or(&text).trim().to_owned()
+        quoted.unwrap_or(text).trim().to_owned()
     }
 }
 

@@ -29,6 +29,55 @@ fn clear_spellings_need_no_help() {
 }
 
 #[test]
+fn months_and_weekdays_are_known_in_every_language() {
+    let written = [
+        "Tuesday, 3 December 2024, 5:09 PM",
+        "martes, 3 de diciembre de 2024, 17:09",
+        "terça-feira, 3 de dezembro de 2024 às 17:09",
+        "mardi 3 décembre 2024, 17:09",
+        "mar. 3 déc. 24, 17:09",
+        "3 dÃ©c. 24, 17:09",
+        "Dienstag, 3. Dezember 2024, 17:09",
+        "martedì, 3 dicembre 2024, 17:09",
+        "marți, 3 decembrie 2024, 17:09",
+        "вторник, 3 декабря 2024 г., 17:09",
+        "вівторок 3 грудня 2024 17:09",
+        "3 Aralık 2024, Salı, 17:09",
+        "Τρίτη, 3 Δεκεμβρίου 2024, 5:09 μμ",
+        "dimarts, 3 de desembre 2024, 17:09",
+        "wtorek, 3 grudnia 2024, 17:09",
+        "tiistaina 3. joulukuuta 2024, 17.09",
+        "2024年 12月 3日(火曜日) 17:09",
+        "24年 12月 3日 17:09",
+        "2024年12月3日 星期二 17:09",
+    ];
+    for cell in written {
+        let (_, summary) = read(format!("student,time\ns,\"{cell}\"")).unwrap();
+        assert_eq!(span(&summary)[0], "2024-12-03T17:09:00", "{cell}");
+    }
+    let (_, summary) = read(b"student;time\ns;3 ao\xfbt 23\ns;3 f\xe9vr. 23").unwrap();
+    assert_eq!(span(&summary), ["2023-02-03T00:00:00", "2023-08-03T00:00:00"]);
+    assert_refused(inferred(&["3 jui 2024"]), Some(2), "is not a date");
+}
+
+#[test]
+fn dates_that_a_spreadsheet_swapped_are_swapped_back_or_refused() {
+    let found = inferred(&["2021-02-04", "25/03/21", "2021-11-03", "2021-09-03"]).unwrap();
+    assert_eq!(found, ["2021-04-02", "2021-03-25", "2021-03-11", "2021-03-09"]);
+    assert_eq!(inferred(&["2021-04-02", "25/03/21", "2021-03-11"]).unwrap()[0], "2021-04-02");
+    let unsorted = ["25/03/21", "2021-11-03", "2021-02-04", "26/03/21"];
+    assert_refused(inferred(&unsorted), Some(3), "swapped by a spreadsheet");
+}
+
+#[test]
+fn local_days_are_right_across_daylight_saving() {
+    let options =
+        LogOptions { time_zone: engagement_io::TimeZone::get("Europe/Berlin").ok(), ..LogOptions::default() };
+    let written = ["2024-03-30T22:30:00Z", "2024-03-31T22:30:00Z", "1729981800", "1730068200"];
+    assert_eq!(dates(&written, &options).unwrap(), ["2024-03-30", "2024-04-01", "2024-10-27", "2024-10-27"]);
+}
+
+#[test]
 fn the_whole_file_settles_the_order() {
     assert_eq!(inferred(&["3/4/21", "13/4/21"]).unwrap()[0], "2021-04-03");
     assert_eq!(inferred(&["3/4/21", "3/14/21"]).unwrap()[0], "2021-03-04");
