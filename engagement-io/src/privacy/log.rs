@@ -22,10 +22,13 @@ pub(super) fn user_of(item: &str) -> Option<&str> {
 /// The log without IP addresses. Nearly always it has none.
 pub(super) fn without_addresses(log: Log) -> Log {
     let people = || log.people().map(|(person, _)| (&person.name, &person.id));
-    let named = people().chain(log.items().iter().map(|item| (&item.name, &item.id)));
-    let labels = log.activities().iter().flat_map(|activity| [&activity.component, &activity.action]);
-    let mut texts = named.flat_map(|(name, id)| id.iter().chain([name])).chain(labels);
-    if texts.all(|text| without_ips(text) == *text) {
+    let is_clean = {
+        let named = people().chain(log.items().iter().map(|item| (&item.name, &item.id)));
+        let labels = log.activities().iter().flat_map(|activity| [&activity.component, &activity.action]);
+        let mut texts = named.flat_map(|(name, id)| id.iter().chain([name])).chain(labels);
+        texts.all(|text| without_ips(text) == *text)
+    };
+    if is_clean {
         return log;
     }
     let scrub = |text: &str| without_ips(text).into_owned();
