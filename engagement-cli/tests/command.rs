@@ -159,5 +159,5 @@ fn tuning_measures_its_winner_on_rows_that_it_never_saw() {
         folder.run("tune t.csv --target y --family logistic,tree --population 4 --generations 2", 0);
     assert!(printed.contains("on 20 rows that the search never saw"), "{printed}");
     assert!(folder.read("results/candidates.csv").starts_with("generation,family,auc,settings\n1,logistic,"));
-    assert!(folder.run("tune few.csv --target y", 1).contains("fold"));
+    assert!(folder.run("tune few.csv --target y", 1).contains("`y` is `yes` in only 5 rows"));
 }

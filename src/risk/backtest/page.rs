@@ -87,7 +87,7 @@ impl Backtest {
         };
         Section::new("Ordering the class")
             .text("AUC is the chance that a student who turned out to be at risk was put above one who did not.")
-            .chart(Method::ALL.into_iter().fold(Lines::new("Mean AUC by week"), series).axes("Week", "AUC"))
+            .chart(Method::ALL.into_iter().fold(Lines::new("Mean AUC by week"), series).range(0.5, 0.8).axes("Week", "AUC"))
             .charts(self.rounds.iter().map(intervals).collect())
     }
 

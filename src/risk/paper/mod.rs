@@ -246,7 +246,7 @@ fn compete(
             auc: auc(&scores, &labels).ok_or_else(one_class)?,
             auc_in_search: winning.map(|trial| trial.score),
             candidates: contests.iter().map(|contest| contest.trials.len()).sum::<usize>().max(1),
-            settings: winning.map(tune::settings).unwrap_or_default(),
+            settings: winning.map(tune::short_settings).unwrap_or_default(),
             winner,
             scores,
         })
