@@ -84,7 +84,12 @@ impl Cleaning {
         let signal = rows.by_row(signal);
         let rest = count as f64 - signal.values.iter().sum::<f64>();
         let noise = rest.max(0.0) / (count - signal.values.len()).max(1) as f64;
-        let factors = self.factors(&signal, noise, count, progress)?;
+        let mut factors = self.factors(&signal, noise, count, progress)?;
+        // Copies must tie exactly, or rounding errors would string them out into branches that can be cut.
+        for (copy, first) in rows.copies() {
+            let loadings = factors.loadings.col(first).to_owned();
+            factors.loadings.col_mut(copy).copy_from(loadings);
+        }
         Ok(Cleaned { placed: rows.placed, eigenvalues: signal.values, law, noise, spectrum, factors })
     }
 

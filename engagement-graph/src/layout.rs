@@ -13,6 +13,8 @@ use crate::graph::{Link, members, walk_tree};
 
 type Point = [f64; 2];
 
+/// The greatest angle, seen from a tree's centre, between a node and its child.
+const WIDEST_TURN: f64 = 0.8;
 const STEPS: usize = 250;
 /// In a larger component, each step's repulsion comes from a fresh sample of about this many nodes.
 const MOST_REPELLING: usize = 1024;
@@ -21,7 +23,7 @@ impl Graph {
     /// A position in the unit square for each node. Directions and weights are ignored.
     ///
     /// A component that is a tree is drawn in linear time with no crossings: each branch has a wedge of its own,
-    /// and longer edges lead to larger branches. Any other is drawn by Fruchterman and Reingold's forces. The
+    /// in proportion to its size. Any other is drawn by Fruchterman and Reingold's forces. The
     /// components are set in rows, largest first, so isolated nodes end up in a grid.
     pub fn layout(&self, seed: u64) -> Vec<[f64; 2]> {
         let mut random = Pcg64::seed_from_u64(seed);
@@ -47,23 +49,42 @@ impl Graph {
     }
 }
 
-/// The equal-angle method, from the tree's centroid.
+/// Rings round the tree's centroid.
 fn spread_tree(links: &[Vec<Link>], start: usize, random: &mut Pcg64, points: &mut [Point]) {
     let order = walk_tree(links, start);
     let centroid =
         order.iter().rfind(|branch| 2 * branch.size > order.len()).map_or(start, |branch| branch.node);
     let order = walk_tree(links, centroid);
-    // Each node's wedge: where its free part starts, and the angle for each node below it.
-    let mut wedges = vec![(random.random_range(0.0..TAU), TAU / (order.len() - 1).max(1) as f64)];
-    for branch in &order[1..] {
-        let (from, each) = wedges[branch.parent];
-        let width = each * branch.size as f64;
-        wedges[branch.parent].0 += width;
-        wedges.push((from, width / (branch.size - 1).max(1) as f64));
-        let length = (branch.size as f64).powf(0.2) * random.random_range(0.8..1.2);
-        let (sin, cos) = (from + width / 2.0).sin_cos();
-        let [x, y] = points[order[branch.parent].node];
-        points[branch.node] = [x + length * cos, y + length * sin];
+    let (mut depths, mut rings) = (vec![0], vec![0.0]);
+    for (index, branch) in order.iter().enumerate().skip(1) {
+        depths.push(depths[branch.parent] + 1);
+        // Every ring has the same area for each of its nodes.
+        rings.truncate(depths[index]);
+        rings.push((index as f64).sqrt());
+    }
+    // Each node's radius, its angle, and the angle for each node of its branch.
+    let mut wedges = vec![(0.0, random.random_range(0.0..TAU), TAU / order.len() as f64)];
+    for children in order[1..].chunk_by(|a, b| a.parent == b.parent) {
+        let parent = children[0].parent;
+        let (inner, middle, mut each) = wedges[parent];
+        let below = (order[parent].size - 1) as f64;
+        let mut radius = inner + rings[depths[parent] + 1] - rings[depths[parent]];
+        each *= (below + 1.0) / below;
+        if parent > 0 {
+            // An edge that stays outside the tangent at its parent cannot cross the inner rings.
+            let outermost = children[0].size.min(children[children.len() - 1].size) as f64;
+            let turn = each * (below - outermost) / 2.0;
+            each *= WIDEST_TURN / turn.max(WIDEST_TURN);
+            radius = radius.max(inner / turn.min(WIDEST_TURN).cos());
+        }
+        let mut from = middle - each * below / 2.0;
+        for child in children {
+            let width = each * child.size as f64;
+            let (sin, cos) = (from + width / 2.0).sin_cos();
+            points[child.node] = [radius * cos, radius * sin];
+            wedges.push((radius, from + width / 2.0, each));
+            from += width;
+        }
     }
 }
 

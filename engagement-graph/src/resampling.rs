@@ -110,7 +110,8 @@ impl StructureTest {
 }
 
 /// The bootstrap stability of communities: the mean, over resamples, of each one's greatest Jaccard index with a
-/// community found in the resample. It is 1 for a community that always comes back whole and alone.
+/// community found in the resample. It is 1 for a community that always comes back whole and alone. A stable cut may
+/// still be an arbitrary one through a continuum, so this does not replace a [`StructureTest`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Stability {
     /// The number of resamples, 50 by default.

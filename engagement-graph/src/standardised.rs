@@ -101,6 +101,18 @@ impl<'a> Standardised<'a> {
         self.rows.len().min(self.by_column.len())
     }
 
+    /// Each row that repeats an earlier one, with the first of its kind.
+    pub(crate) fn copies(&self) -> Vec<(usize, usize)> {
+        let compare = |&a: &usize, &b: &usize| {
+            let bits = |row: usize| self.rows[row].values.iter().map(|value| value.to_bits());
+            self.rows[a].columns.cmp(self.rows[b].columns).then_with(|| bits(a).cmp(bits(b)))
+        };
+        let mut order: Vec<usize> = (0..self.rows.len()).collect();
+        order.sort_by(compare);
+        let kinds = order.chunk_by(|a, b| compare(a, b).is_eq());
+        kinds.flat_map(|kind| kind[1..].iter().map(|&copy| (copy, kind[0]))).collect()
+    }
+
     fn is_wide(&self) -> bool {
         self.rows.len() <= self.by_column.len()
     }
