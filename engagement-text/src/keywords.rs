@@ -1,16 +1,15 @@
 //! What a forum talks about, overall and by week.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
 
 use engagement_core::Time;
 use engagement_core::forum::Post;
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::language::{Terms, Tongue};
+use crate::language::{Lexicon, bare};
+use crate::space::with_texts;
 use crate::{Language, Result, folded, weeks, words};
 
 /// Which keywords to find.
@@ -18,7 +17,7 @@ use crate::{Language, Result, folded, weeks, words};
 pub struct KeywordSettings {
     /// How many. The default is 20.
     pub count: usize,
-    /// Words that are never counted or shown, such as people's names. Case and accents make no difference, and
+    /// Words to leave out in all their forms, such as people's names. Case and accents make no difference, and
     /// each word of an entry is left out by itself.
     pub leave_out: Vec<String>,
     /// The language of every post. By default each post's is detected.
@@ -49,42 +48,48 @@ pub struct Keyword {
 /// as in [`Cohesion::weekly`](crate::Cohesion::weekly), and `ends` may be empty. The words are chosen from all the
 /// posts given, so for the keywords of one week, give that week's posts.
 ///
+/// ```
+/// use engagement_core::{Time, forum::Post};
+/// use engagement_text::{KeywordSettings, keywords};
+///
+/// let text = "Could we have the marks? My mark is not with the other marks.".into();
+/// let (id, subject) = ("1".into(), "Exam".into());
+/// let post = Post { id, thread: 0, parent: None, author: None, time: Time::MIN, subject, text };
+/// let found = keywords(&[post], &[], &KeywordSettings::default())?;
+/// assert_eq!(found.iter().map(|it| (&*it.word, it.count)).collect::<Vec<_>>(), [("marks", 3), ("exam", 1)]);
+/// # Ok::<(), engagement_text::Error>(())
+/// ```
+///
 /// # Errors
 /// If the posts or the ends are out of order.
 pub fn keywords(posts: &[Post], ends: &[Time], settings: &KeywordSettings) -> Result<Vec<Keyword>> {
     let weeks = weeks::split(posts, ends)?;
-    let hidden: HashSet<String> =
-        settings.leave_out.iter().flat_map(|entry| words(entry)).map(folded).collect();
-    let detect = |post: &Post| Tongue::of(&crate::space::whole_text(post));
-    let tongue = |post| settings.language.map_or_else(|| detect(post), Tongue::Known);
-    let tongues: Vec<Tongue> = posts.par_iter().map(tongue).collect();
+    let lexicon = with_texts(posts, |texts| Lexicon::of(texts, settings.language));
+    let leave_out = settings.leave_out.iter().flat_map(|entry| words(entry));
+    let hidden: HashSet<_> =
+        leave_out.flat_map(|word| lexicon.relatives(word).chain(lexicon.term(word))).collect();
 
-    // For each stem and written form, the posts that use it, once for each use.
-    let (mut terms, mut uses) = (Terms::default(), HashMap::<(Arc<str>, &str), Vec<usize>>::default());
-    for (index, (post, &tongue)) in posts.iter().zip(&tongues).enumerate() {
-        for text in [&post.subject, &post.text] {
-            terms.each(text, tongue, |stem, form| uses.entry((stem.clone(), form)).or_default().push(index));
+    // For each written form, the posts that use it, once for each use.
+    let mut uses: HashMap<&str, Vec<usize>> = HashMap::default();
+    for (index, post) in posts.iter().enumerate() {
+        words(&post.subject)
+            .chain(words(&post.text))
+            .for_each(|word| uses.entry(word).or_default().push(index));
+    }
+    let mut terms: HashMap<usize, HashMap<String, Vec<usize>>> = HashMap::default();
+    for (form, posts) in uses {
+        if let Some(term) = lexicon.term(form).filter(|term| !hidden.contains(term)) {
+            let shown = bare(form).to_lowercase().nfc().collect();
+            terms.entry(term).or_default().entry(shown).or_default().extend(posts);
         }
     }
-    let mut stems: HashMap<Arc<str>, HashMap<String, Vec<usize>>> = HashMap::default();
-    for ((stem, form), posts) in uses {
-        if is_long_enough(form) && !hidden.contains(&folded(form)) {
-            stems
-                .entry(stem)
-                .or_default()
-                .entry(form.to_lowercase().nfc().collect())
-                .or_default()
-                .extend(posts);
-        }
-    }
-    // Two languages may stem one word differently, and it is listed once.
-    let mut shown: HashMap<String, Vec<usize>> = HashMap::default();
-    for forms in stems.into_values() {
-        let commonest = forms.iter().max_by_key(|(form, posts)| (posts.len(), Reverse((form.len(), *form))));
-        let word = commonest.map(|(form, _)| form.clone()).unwrap_or_default();
-        shown.entry(word).or_default().extend(forms.into_values().flatten());
-    }
-    let mut ranked: Vec<_> = shown.into_iter().collect();
+    let shown = terms.into_values().filter_map(|forms| {
+        // Of equally common forms, one with its accents comes first, and then the shortest.
+        let merit = |form: &String| (!form.is_ascii(), Reverse(form.chars().count()), Reverse(folded(form)));
+        let commonest = forms.iter().max_by_key(|(form, posts)| (posts.len(), merit(form), *form))?.0.clone();
+        is_long_enough(&commonest).then(|| (commonest, forms.into_values().flatten().collect::<Vec<_>>()))
+    });
+    let mut ranked: Vec<_> = shown.collect();
     ranked.sort_unstable_by(|a, b| (Reverse(a.1.len()), &a.0).cmp(&(Reverse(b.1.len()), &b.0)));
     let keyword = |(word, mut posts): (String, Vec<usize>)| {
         posts.sort_unstable();

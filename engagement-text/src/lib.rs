@@ -16,5 +16,5 @@ pub use error::{Error, Result};
 pub use fold::folded;
 pub use keywords::{Keyword, KeywordSettings, keywords};
 pub use language::Language;
-pub use space::{Grams, Semantics, Space, Vectors};
+pub use space::{Grams, Lsa, Semantics, Space, Vectors, WordVectors};
 pub use split::{sentences, words};

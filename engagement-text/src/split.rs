@@ -42,7 +42,13 @@ fn sentence_end(text: &str) -> usize {
         let mut after = here.chars();
         let (mark, after) = (after.next(), after.as_str());
         from = text.len() - after.len();
-        let closed = || after.trim_start_matches(closers);
+        // French sets its closing quotation mark off with a space.
+        let closed = || {
+            let french =
+                after.strip_prefix([' ', '\u{a0}', '\u{202f}']).and_then(|rest| rest.strip_prefix('»'));
+            let french = french.filter(|rest| !rest.starts_with(char::is_alphanumeric));
+            french.unwrap_or_else(|| after.trim_start_matches(closers))
+        };
         let spaced = || closed().starts_with(char::is_whitespace);
         match mark {
             Some('\n') if !after.trim_start_matches([' ', '\t']).starts_with(char::is_lowercase) => {
@@ -67,7 +73,7 @@ fn is_abbreviated(before: &str) -> bool {
         (Some(only), None) => {
             earlier.ends_with('.')
                 || (earlier.is_empty() || earlier.ends_with([' ', '(']))
-                    && (only.is_uppercase() || matches!(only, 'p' | 'z'))
+                    && (only.is_uppercase() && only != 'I' || matches!(only, 'p' | 'z'))
         }
         _ => word.len() <= 6 && ABBREVIATIONS.iter().any(|known| known.eq_ignore_ascii_case(word)),
     }

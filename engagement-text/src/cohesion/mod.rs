@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::error::{Result, ensure};
+use crate::space::Learner;
 use crate::{Semantics, weeks};
 pub use indices::{Indices, Link};
 use thread::{Measured, Moments, Threads};
@@ -122,20 +123,19 @@ fn networks(
     progress: Progress,
 ) -> Result<Vec<Week>> {
     check(posts, authors)?;
-    let (threads, mut space) = (Threads::of(posts), settings.semantics.learner());
+    let (threads, mut learner) = (Threads::of(posts), Learner::new(settings.semantics));
     let (done, total) = (AtomicU64::new(0), weeks.last().map_or(0, |week| week.end as u64));
     let report = |count: usize| {
         let done = done.fetch_add(count as u64, Ordering::Relaxed) + count as u64;
         Ok(progress.report("measuring cohesion", done, total)?)
     };
-    let (mut found, mut learnt, mut so_far) = (Vec::with_capacity(weeks.len()), 0, [Moments::default(); 2]);
+    let (mut found, mut so_far) = (Vec::with_capacity(weeks.len()), [Moments::default(); 2]);
     while let Some(first) = weeks.get(found.len()) {
         // Relearning at a fixed rate of growth makes all the lessons cost a fixed multiple of the last.
-        space.add(&posts[learnt..first.end], progress)?;
-        learnt = first.end;
-        let rest = &weeks[found.len()..];
+        let (learnt, rest) = (first.end, &weeks[found.len()..]);
+        let space = learner.learn(&posts[..learnt], progress)?;
         let era = &rest[..rest.partition_point(|week| week.end - learnt <= learnt / 8)];
-        let measure = |week: &Range<usize>| threads.measure(week.clone(), &space, settings, &report);
+        let measure = |week: &Range<usize>| threads.measure(week.clone(), &*space, settings, &report);
         let measured: Vec<Vec<Measured>> = era.par_iter().map(measure).collect::<Result<_>>()?;
         let thresholds = measured.iter().map(|threads| {
             for thread in threads {

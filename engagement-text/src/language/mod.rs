@@ -1,7 +1,7 @@
 //! Languages: telling them apart, their stop words and their stems.
 
+mod lexicon;
 mod other;
-mod terms;
 
 use std::fmt;
 use std::str::FromStr;
@@ -14,7 +14,7 @@ use whatlang::Lang;
 
 use crate::fold::{fold_into, folded};
 use crate::{Error, words};
-pub(crate) use terms::{Terms, Tongue};
+pub(crate) use lexicon::Lexicon;
 
 /// A language with its own stop words and stems. Text in any other is still split, compared and counted.
 ///
@@ -97,7 +97,7 @@ impl Language {
     /// It is the language with the most stop words in the text. Where they are under a third of the words, or two
     /// languages tie, the frequencies of letters have a say. Diacritics make no difference.
     pub fn detect(text: &str) -> Option<Self> {
-        Tongue::of(text).known()
+        if let Tongue::Known(language) = Tongue::of(text) { Some(language) } else { None }
     }
 
     /// Whether the word is a function word, a modal verb or a greeting, whatever its case and accents.
@@ -131,7 +131,7 @@ fn stop_bits(word: &str) -> u8 {
 }
 
 /// A word without an elided article or pronoun before it, as in `l'examen`, or `'s` after it.
-fn bare(word: &str) -> &str {
+pub(crate) fn bare(word: &str) -> &str {
     const ELIDED: [&str; 12] = ["c", "d", "j", "l", "m", "n", "s", "t", "qu", "jusqu", "lorsqu", "puisqu"];
     match word.split_once(['\'', '’']) {
         Some((owner, "s" | "S")) => owner,
@@ -140,9 +140,17 @@ fn bare(word: &str) -> &str {
     }
 }
 
+/// What a text is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Tongue {
+    Known(Language),
+    /// By its code in ISO 639-3.
+    Other(&'static str),
+    Unknown,
+}
+
 impl Tongue {
-    /// The language of a text, which depends on no other text.
-    pub(crate) fn of(text: &str) -> Self {
+    fn of(text: &str) -> Self {
         let (mut votes, mut count, mut buffer) = ([0; Language::ALL.len()], 0, String::new());
         for word in words(text).take(SAMPLE) {
             let bits = stop_bits(bare(fold_into(word, &mut buffer)));
@@ -161,7 +169,7 @@ impl Tongue {
         let sample = sample.collect::<Vec<_>>().join(" ");
         let known = |lang| Language::ALL.into_iter().find(|one| one.resources().lang == lang);
         match (whatlang::detect(&sample).filter(whatlang::Info::is_reliable), &leaders[..]) {
-            (Some(found), _) => known(found.lang()).map_or(Self::Other(found.lang()), Self::Known),
+            (Some(found), _) => known(found.lang()).map_or(Self::Other(found.lang().code()), Self::Known),
             (None, _) if most == 0 || 5 * most < count => Self::Unknown,
             (None, [leader]) => Self::Known(*leader),
             (None, tied) => {

@@ -16,10 +16,10 @@ const CODES: [(Lang, &str); 38] = [
     (Tha, "th"), (Tur, "tr"), (Ukr, "uk"), (Urd, "ur"), (Vie, "vi"), (Zul, "zu"),
 ];
 
-/// Whether a folded word is a stop word of the language.
-pub(super) fn is_stop_word(lang: Lang, word: &str) -> bool {
+/// Whether a folded word is a stop word of the language with this code in ISO 639-3.
+pub(super) fn is_stop_word(lang: &str, word: &str) -> bool {
     static LISTS: [OnceLock<HashSet<String>>; CODES.len()] = [const { OnceLock::new() }; CODES.len()];
-    CODES.iter().zip(&LISTS).find(|((known, _), _)| *known == lang).is_some_and(|((_, code), list)| {
+    CODES.iter().zip(&LISTS).find(|((known, _), _)| known.code() == lang).is_some_and(|((_, code), list)| {
         let load = || stop_words::lookup(code).unwrap_or_default().iter().map(|word| folded(word)).collect();
         list.get_or_init(load).contains(word)
     })

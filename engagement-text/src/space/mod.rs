@@ -1,7 +1,10 @@
 //! Semantic spaces, in which texts of like meaning have a high cosine.
 
 mod grams;
+mod lsa;
+mod vector_file;
 mod vectors;
+mod word_vectors;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -11,7 +14,9 @@ use engagement_core::forum::Post;
 
 use crate::Result;
 pub use grams::Grams;
+pub use lsa::Lsa;
 pub use vectors::Vectors;
+pub use word_vectors::WordVectors;
 
 /// Turns texts into vectors.
 ///
@@ -50,26 +55,31 @@ pub enum Semantics<'a> {
     /// Learn [`Grams`].
     #[default]
     Grams,
+    /// Learn [`Lsa`].
+    Lsa {
+        /// At most this many dimensions. [`Semantics::LSA`] has 300.
+        dimensions: usize,
+    },
     /// Use this space as it is. If it was learnt from the forum, weekly results will depend on later posts.
     Fixed(&'a dyn Space),
 }
 
 impl<'a> Semantics<'a> {
+    /// Latent semantic analysis with the customary 300 dimensions.
+    pub const LSA: Self = Self::Lsa { dimensions: 300 };
+
     /// The space for these posts. It is learnt from their subjects and texts, and from nothing else about them.
     ///
     /// # Errors
     /// If the settings are impossible, or the work is cancelled.
     pub fn learn(self, posts: &[Post], progress: Progress) -> Result<Box<dyn Space + 'a>> {
-        let mut learner = self.learner();
-        learner.add(posts, progress)?;
-        Ok(Box::new(learner))
-    }
-
-    pub(crate) fn learner(self) -> Learner<'a> {
-        match self {
-            Self::Grams => Learner::Grams(Grams::learn(&[])),
-            Self::Fixed(space) => Learner::Fixed(space),
-        }
+        Ok(match self {
+            Self::Grams => Box::new(with_texts(posts, Grams::learn)),
+            Self::Lsa { dimensions } => {
+                Box::new(with_texts(posts, |texts| Lsa::learn(texts, dimensions, progress))?)
+            }
+            Self::Fixed(space) => Box::new(space),
+        })
     }
 }
 
@@ -77,38 +87,38 @@ impl fmt::Debug for Semantics<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Grams => f.write_str("Grams"),
+            Self::Lsa { dimensions } => f.debug_struct("Lsa").field("dimensions", dimensions).finish(),
             Self::Fixed(_) => f.write_str("Fixed(..)"),
         }
     }
 }
 
-/// A space that keeps up with a growing forum.
-pub(crate) enum Learner<'a> {
-    Grams(Grams),
-    Fixed(&'a dyn Space),
+/// Learns from a forum again and again as it grows.
+pub(crate) struct Learner<'a> {
+    semantics: Semantics<'a>,
+    /// The default space is counts, so it need only read the posts after these.
+    counted: usize,
+    grams: Grams,
 }
 
-impl Learner<'_> {
-    /// Becomes the space of the posts added before and of these.
-    pub(crate) fn add(&mut self, posts: &[Post], progress: Progress) -> Result<()> {
-        progress.report("learning the semantic space", 0, 0)?;
-        let texts: Vec<_> = posts.iter().map(whole_text).collect();
-        let texts: Vec<&str> = texts.iter().map(AsRef::as_ref).collect();
-        match self {
-            Self::Grams(grams) => grams.add(&texts),
-            Self::Fixed(_) => {}
-        }
-        Ok(())
+impl<'a> Learner<'a> {
+    pub(crate) fn new(semantics: Semantics<'a>) -> Self {
+        Self { semantics, counted: 0, grams: Grams::learn(&[]) }
+    }
+
+    /// As [`Semantics::learn`], for posts that begin with those of the last call.
+    pub(crate) fn learn(&mut self, posts: &[Post], progress: Progress) -> Result<Box<dyn Space + '_>> {
+        let Semantics::Grams = self.semantics else { return self.semantics.learn(posts, progress) };
+        with_texts(&posts[self.counted..], |texts| self.grams.add(texts));
+        self.counted = posts.len();
+        Ok(Box::new(&self.grams))
     }
 }
 
-impl Space for Learner<'_> {
-    fn vectors(&self, texts: &[&str]) -> Result<Vectors> {
-        match self {
-            Self::Grams(grams) => grams.vectors(texts),
-            Self::Fixed(space) => space.vectors(texts),
-        }
-    }
+/// Lends the [whole text](whole_text) of each post.
+pub(crate) fn with_texts<T>(posts: &[Post], work: impl FnOnce(&[&str]) -> T) -> T {
+    let texts: Vec<_> = posts.iter().map(whole_text).collect();
+    work(&texts.iter().map(AsRef::as_ref).collect::<Vec<_>>())
 }
 
 /// A post's own subject and its text, as two paragraphs.
