@@ -23,7 +23,8 @@ pub(super) struct Cohesion {
 
 impl Cohesion {
     pub(super) fn of(posts: &[&str], space: &dyn Space) -> Result<Self> {
-        let batches = posts.par_chunks(BATCH).map(|posts| inside(posts, space)).collect::<Result<Vec<_>>>()?;
+        let batches =
+            posts.par_chunks(BATCH).map(|posts| inside(posts, space)).collect::<Result<Vec<_>>>()?;
         let vectors = vectors(if posts.len() > 1 { posts } else { &[] }, space)?;
         let all = 0..vectors.len();
         let mut known = all.clone().filter(|&post| !vectors.is_zero(post));
@@ -61,7 +62,12 @@ fn inside(posts: &[&str], space: &dyn Space) -> Result<(Mean, Mean)> {
 
 fn vectors(texts: &[&str], space: &dyn Space) -> Result<Vectors> {
     let vectors = space.vectors(texts)?;
-    ensure!(vectors.len() == texts.len(), "the space gave {} vectors for {} texts", vectors.len(), texts.len());
+    ensure!(
+        vectors.len() == texts.len(),
+        "the space gave {} vectors for {} texts",
+        vectors.len(),
+        texts.len()
+    );
     Ok(vectors)
 }
 

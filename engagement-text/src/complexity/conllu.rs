@@ -119,7 +119,9 @@ impl Parses {
     /// A post's sentences that have words.
     pub(super) fn of(&self, post: &Post) -> Result<&[Sentence], Unparsed> {
         match self.posts.get(post.id.trim()) {
-            Some(Parsed { spelling, sentences }) if visible(&post.text).nfd().eq(spelling.nfd()) => Ok(sentences),
+            Some(Parsed { spelling, sentences }) if visible(&post.text).nfd().eq(spelling.nfd()) => {
+                Ok(sentences)
+            }
             Some(_) => Err(Unparsed::Changed),
             None => Err(Unparsed::Absent),
         }
@@ -190,7 +192,9 @@ impl Reader {
         let next = self.heads.len() + 1;
         let unexpected = || format!("token {next} should come next, but the id is `{id}`");
         if let Some((before, nth)) = id.split_once('.') {
-            return (before.parse() == Ok(next - 1) && nth.parse::<usize>().is_ok()).then_some(()).ok_or_else(unexpected);
+            return (before.parse() == Ok(next - 1) && nth.parse::<usize>().is_ok())
+                .then_some(())
+                .ok_or_else(unexpected);
         }
         let (first, last) = id.split_once('-').map_or((id, None), |(first, last)| (first, Some(last)));
         if first.parse() != Ok(next) {
@@ -204,7 +208,8 @@ impl Reader {
             return Ok(());
         }
 
-        let head = (head != "_").then(|| head.parse().map_err(|_| format!("the head `{head}` is not a number")));
+        let head =
+            (head != "_").then(|| head.parse().map_err(|_| format!("the head `{head}` is not a number")));
         self.heads.push((number, head.transpose()?));
         let part = part_of_speech(tag)?;
         self.parses.has_tags |= tag != "_";
@@ -248,8 +253,8 @@ fn part_of_speech(tag: &str) -> Result<Option<PartOfSpeech>, String> {
         "VERB" => Some(PartOfSpeech::Verb),
         "ADJ" => Some(PartOfSpeech::Adjective),
         "ADV" => Some(PartOfSpeech::Adverb),
-        "ADP" | "AUX" | "CCONJ" | "DET" | "INTJ" | "NUM" | "PART" | "PRON" | "PROPN" | "PUNCT" | "SCONJ" | "SYM"
-        | "X" | "_" => None,
+        "ADP" | "AUX" | "CCONJ" | "DET" | "INTJ" | "NUM" | "PART" | "PRON" | "PROPN" | "PUNCT" | "SCONJ"
+        | "SYM" | "X" | "_" => None,
         // spaCy's own.
         "CONJ" | "SPACE" | "EOL" => None,
         _ => return Err(format!("`{tag}` is not a universal part-of-speech tag")),

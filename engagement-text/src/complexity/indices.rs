@@ -61,7 +61,9 @@ pub(super) const INDICES: [Definition; 23] = [
         entropy(d.posts.iter().flat_map(|post| &post.forms).copied())
     }),
     ("reading_ease", "Reading ease", Need::Formula, |d| d.reading_ease()),
-    ("word_entropy", "Word entropy", Need::Lemmas, |d| entropy(d.words().filter_map(|word| Some(word.lemma?.0)))),
+    ("word_entropy", "Word entropy", Need::Lemmas, |d| {
+        entropy(d.words().filter_map(|word| Some(word.lemma?.0)))
+    }),
     ("lemma_difference", "Letters between a word and its lemma", Need::Lemmas, |d| {
         mean_of(d.words().filter_map(|word| Some(word.lemma?.1.into())))
     }),
@@ -74,7 +76,9 @@ pub(super) const INDICES: [Definition; 23] = [
     ("parse_depth", "Depth of a sentence's parse tree", Need::Trees, |d| {
         mean_of(d.sentences().filter_map(|sentence| Some(sentence.depth? as f64)))
     }),
-    ("polysemy", "Senses per word", Need::WordNet, |d| mean_of(d.senses.iter().map(|word| word.count as f64))),
+    ("polysemy", "Senses per word", Need::WordNet, |d| {
+        mean_of(d.senses.iter().map(|word| word.count as f64))
+    }),
     ("hypernym_paths", "Hypernym paths per word", Need::WordNet, |d| {
         mean_of(d.senses.iter().map(|word| word.paths as f64))
     }),
@@ -87,7 +91,9 @@ pub(super) const INDICES: [Definition; 23] = [
     ("within_post_cohesion", "Cohesion within a post", Need::Space, |d| d.cohesion.within_posts),
     ("adjacent_post_cohesion", "Cohesion of successive posts", Need::Space, |d| d.cohesion.adjacent_posts),
     ("between_post_cohesion", "Cohesion between posts", Need::Space, |d| d.cohesion.between_posts),
-    ("first_last_cohesion", "Cohesion of the first and last posts", Need::Space, |d| d.cohesion.first_and_last),
+    ("first_last_cohesion", "Cohesion of the first and last posts", Need::Space, |d| {
+        d.cohesion.first_and_last
+    }),
 ];
 
 impl Document<'_> {
@@ -109,7 +115,8 @@ impl Document<'_> {
 
     fn unique_verbs(&self) -> Option<f64> {
         mean_of(self.parsed.iter().map(|post| {
-            let mut verbs: Vec<_> = tagged(post, PartOfSpeech::Verb).filter_map(|verb| Some(verb.lemma?.0)).collect();
+            let mut verbs: Vec<_> =
+                tagged(post, PartOfSpeech::Verb).filter_map(|verb| Some(verb.lemma?.0)).collect();
             verbs.sort_unstable();
             verbs.dedup();
             verbs.len() as f64
@@ -136,8 +143,8 @@ pub(super) fn flesch(language: Language) -> Option<[f64; 3]> {
         Language::English => Some([206.835, 1.015, 84.6]),
         Language::Spanish => Some([206.835, 1.0, 62.3]), // Szigriszt Pazos
         Language::Portuguese => Some([248.835, 1.015, 84.6]), // Martins and others
-        Language::French => Some([207.0, 1.015, 73.6]), // Kandel and Moles
-        Language::German => Some([180.0, 1.0, 58.5]), // Amstad
+        Language::French => Some([207.0, 1.015, 73.6]),  // Kandel and Moles
+        Language::German => Some([180.0, 1.0, 58.5]),    // Amstad
         Language::Romanian => None,
     }
 }

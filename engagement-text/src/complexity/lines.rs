@@ -16,7 +16,8 @@ pub(super) type Fault = (usize, String);
 
 /// Opens a file, or says why it could not and gives `remedy`.
 pub(super) fn open(path: &Path, remedy: &str) -> Result<File, Error> {
-    File::open(path).map_err(|cause| Error::Data(format!("cannot open {}: {cause}; {remedy}", path.display())))
+    File::open(path)
+        .map_err(|cause| Error::Data(format!("cannot open {}: {cause}; {remedy}", path.display())))
 }
 
 /// The message for a fault in the file called `name`.
@@ -34,7 +35,9 @@ pub(super) fn each_line(
         line.clear();
         match source.by_ref().take(LONGEST_LINE).read_line(&mut line) {
             Ok(0) => break,
-            Ok(bytes) if bytes as u64 == LONGEST_LINE => return Err((number, "it is over 16 MB long".into())),
+            Ok(bytes) if bytes as u64 == LONGEST_LINE => {
+                return Err((number, "it is over 16 MB long".into()));
+            }
             // Files that were joined have a byte-order mark in the middle.
             Ok(_) => take(number, line.trim_start_matches('\u{feff}').trim_end())?,
             Err(cause) => return Err((number, cause.to_string())),

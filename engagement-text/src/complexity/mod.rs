@@ -114,7 +114,12 @@ impl Complexity {
     ///
     /// # Errors
     /// If a post's author is not below `authors`, the space fails, or the work is cancelled.
-    pub fn of_authors(posts: &[Post], authors: usize, resources: &Resources, progress: Progress) -> Result<Self> {
+    pub fn of_authors(
+        posts: &[Post],
+        authors: usize,
+        resources: &Resources,
+        progress: Progress,
+    ) -> Result<Self> {
         const TASK: &str = "measuring textual complexity";
         progress.report(TASK, 0, authors as u64)?;
         let posts: Vec<_> = posts.iter().filter_map(|post| Some((post.author?, post))).collect();
@@ -122,10 +127,15 @@ impl Complexity {
         let (language, languages) = tongues::languages(&texts, resources.language);
         let resources = Resources { language, ..*resources };
 
-        let surfaces: Vec<_> = texts.par_iter().zip(languages).map(|(text, own)| Surface::of(text, own)).collect();
+        let surfaces: Vec<_> =
+            texts.par_iter().zip(languages).map(|(text, own)| Surface::of(text, own)).collect();
         let mut written = vec![Vec::new(); authors];
         for (&(author, post), surface) in posts.iter().zip(&surfaces) {
-            ensure!(author < authors, "post `{}` is by author {author}, but there are only {authors}", post.id);
+            ensure!(
+                author < authors,
+                "post `{}` is by author {author}, but there are only {authors}",
+                post.id
+            );
             if !surface.forms.is_empty() {
                 written[author].push((post, surface));
             }
@@ -135,7 +145,10 @@ impl Complexity {
         let done = AtomicU64::new(0);
         let measure = |posts: &Vec<_>| {
             let (document, unparsed) = document(posts, &resources)?;
-            let values = INDICES.iter().zip(&needs).map(|((.., formula), need)| need.as_ref().ok().and_then(|()| formula(&document)));
+            let values = INDICES
+                .iter()
+                .zip(&needs)
+                .map(|((.., formula), need)| need.as_ref().ok().and_then(|()| formula(&document)));
             let values: Vec<_> = values.collect();
             progress.report(TASK, done.fetch_add(1, Ordering::Relaxed) + 1, authors as u64)?;
             Ok((values, unparsed))
@@ -143,15 +156,16 @@ impl Complexity {
         let (rows, unparsed): (Vec<_>, Vec<_>) = written.par_iter().map(measure).collect::<Result<_>>()?;
 
         let stale = unparsed.iter().any(|posts| !posts.is_empty());
-        let index = |(column, ((name, label, need, _), met)): (usize, (_, std::result::Result<(), String>))| {
-            let values: Vec<_> = rows.iter().map(|row| row[column]).collect();
-            let reason = match Need::uses_parses(need) && stale {
-                true => "the parses are not of these posts",
-                false => "nobody wrote enough",
+        let index =
+            |(column, ((name, label, need, _), met)): (usize, (_, std::result::Result<(), String>))| {
+                let values: Vec<_> = rows.iter().map(|row| row[column]).collect();
+                let reason = match Need::uses_parses(need) && stale {
+                    true => "the parses are not of these posts",
+                    false => "nobody wrote enough",
+                };
+                let missing = met.err().or_else(|| values.iter().all(Option::is_none).then(|| reason.into()));
+                Index { name, label, values, missing }
             };
-            let missing = met.err().or_else(|| values.iter().all(Option::is_none).then(|| reason.into()));
-            Index { name, label, values, missing }
-        };
         let indices = INDICES.into_iter().zip(needs).enumerate().map(index).collect();
         let foreign = written.iter().flatten().filter(|(_, surface)| surface.language != language).count();
         Ok(Self { language, indices, notes: notes(foreign, &unparsed) })
@@ -168,7 +182,10 @@ impl Complexity {
     /// If the indices were changed, so that their lengths differ or a name repeats.
     pub fn table(&self) -> std::result::Result<Table, engagement_core::TableError> {
         self.indices.iter().try_fold(Table::new(), |table, index| {
-            table.with(index.name, index.values.iter().map(|value| value.unwrap_or(f64::NAN)).collect::<Vec<_>>())
+            table.with(
+                index.name,
+                index.values.iter().map(|value| value.unwrap_or(f64::NAN)).collect::<Vec<_>>(),
+            )
         })
     }
 }

@@ -44,15 +44,24 @@ impl<'a> Resources<'a> {
             Need::Syllables => language().map(drop),
             Need::Formula => {
                 let language = language()?;
-                require(flesch(language).is_some(), &format!("there is no reading-ease formula for {language}"))
+                require(
+                    flesch(language).is_some(),
+                    &format!("there is no reading-ease formula for {language}"),
+                )
             }
             Need::Lemmas => require(!self.suitable_parses()?.lemmas.is_empty(), "the parses have no lemmas"),
             Need::Tags => require(self.suitable_parses()?.has_tags, "the parses have no parts of speech"),
             Need::TaggedLemmas => self.meet(Need::Tags).and(self.meet(Need::Lemmas)),
             Need::Trees => require(self.suitable_parses()?.has_trees, "the parses have no dependency trees"),
             Need::WordNet => {
-                require(self.language == Some(Language::English), "WordNet is for English, and the forum is not")?;
-                require(self.wordnet.is_some(), "it needs a WordNet folder and parsed posts, and no folder was given")?;
+                require(
+                    self.language == Some(Language::English),
+                    "WordNet is for English, and the forum is not",
+                )?;
+                require(
+                    self.wordnet.is_some(),
+                    "it needs a WordNet folder and parsed posts, and no folder was given",
+                )?;
                 self.meet(Need::TaggedLemmas)
             }
             Need::Space => require(self.space.is_some(), "it needs a semantic space, and none was given"),

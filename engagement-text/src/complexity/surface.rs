@@ -105,7 +105,9 @@ fn signs(gap: &str) -> usize {
     let mut sides = gap.split(char::is_alphanumeric);
     let runs = |side: &str| {
         let mut last = ' ';
-        side.chars().filter(|&sign| std::mem::replace(&mut last, sign) != sign && is_punctuation(sign)).count()
+        side.chars()
+            .filter(|&sign| std::mem::replace(&mut last, sign) != sign && is_punctuation(sign))
+            .count()
     };
     sides.next().map_or(0, runs) + sides.next_back().map_or(0, runs)
 }

@@ -41,7 +41,9 @@ pub(super) fn count(written: &str, language: Language, word: &mut Vec<char>) -> 
     };
     // These Romanian words run into the next, so that "mi-a" and "ne-am" are one syllable.
     if language == Language::Romanian
-        && let ['i', '-', next, ..] | ['m' | 'ț' | 'ţ' | 't' | 'ș' | 'ş' | 's', 'i', '-', next, ..] | ['n' | 't' | 'l' | 'c' | 'd', 'e', '-', next, ..] = word[..]
+        && let ['i', '-', next, ..]
+        | ['m' | 'ț' | 'ţ' | 't' | 'ș' | 'ş' | 's', 'i', '-', next, ..]
+        | ['n' | 't' | 'l' | 'c' | 'd', 'e', '-', next, ..] = word[..]
         && is_vowel(next)
     {
         word.remove(usize::from(word[0] != 'i'));
@@ -117,11 +119,17 @@ fn english(at: Place) -> bool {
         ('y', _) if at.before.len() == 1 => false,
         (_, 'i') if at.precedes(&["ng"]) => true,
         ('i', 'a') => at.next() == 't' || !at.follows(&["ci", "ti", "si", "gi", "rri", "lli"]),
-        ('i', 'o') => at.found == 1 && at.before.len() == 2 || !at.follows(&["ci", "ti", "si", "gi", "xi", "shi", "lli", "ni"]),
+        ('i', 'o') => {
+            at.found == 1 && at.before.len() == 2
+                || !at.follows(&["ci", "ti", "si", "gi", "xi", "shi", "lli", "ni"])
+        }
         ('i', 'e') if at.precedes(&["nt", "nc"]) => at.found == 1 || !at.follows(&["ci", "ti", "ni"]),
         ('i', 'e') => at.next() == 't' || at.found > 1 && at.ends(&["r", "rs", "st"]),
         ('e', 'a') if at.ends(&["", "s", "n", "ns"]) => at.found > 1,
-        ('e', 'a') => at.follows(&["cre"]) && at.precedes(&["te", "ti", "to"]) || at.precedes(&["ct", "lit", "liz", "lis"]),
+        ('e', 'a') => {
+            at.follows(&["cre"]) && at.precedes(&["te", "ti", "to"])
+                || at.precedes(&["ct", "lit", "liz", "lis"])
+        }
         ('e', 'o') => at.next() != 'p' && !at.follows(&["ge"]),
         ('u', 'e') => at.precedes(&["n", "l"]),
         ('i', 'u') | ('u', 'a' | 'o') | ('y', 'a' | 'o') | (_, 'ï' | 'ë') => true,
@@ -142,7 +150,9 @@ fn is_silent_e(at: Place) -> bool {
         [] | ['\'', ..] => true,
         _ => {
             at.ends(&["ly", "ment", "ments", "less", "ness", "ful", "fully", "ty"]) && !at.follows(&["el"])
-                || at.follows(&["som", "hom", "tim", "lif", "ther", "wher"]) && at.found == 1 && at.after.len() > 2
+                || at.follows(&["som", "hom", "tim", "lif", "ther", "wher"])
+                    && at.found == 1
+                    && at.after.len() > 2
                     && !is_vowel(at.next())
                 || at.precedes(&["ry"]) && at.follows(&["ev"])
         }
@@ -153,7 +163,10 @@ fn is_silent_e(at: Place) -> bool {
 fn has_syllabic_consonant(word: &[char]) -> bool {
     matches!(
         word.strip_suffix(&['s']).unwrap_or(word),
-        [.., 'd' | 's', 'n', '\'', 't'] | [.., 'v', 'e', 'n', '\'', 't'] | [_, .., 's', 'm'] | [.., 't', 'h', 'm']
+        [.., 'd' | 's', 'n', '\'', 't']
+            | [.., 'v', 'e', 'n', '\'', 't']
+            | [_, .., 's', 'm']
+            | [.., 't', 'h', 'm']
     )
 }
 
@@ -232,8 +245,10 @@ fn french(at: Place) -> bool {
     let follows_cluster = last == 'i' && matches!(at.back(2), 'l' | 'r') && "bcdfgptv".contains(at.back(3));
     !is_mute
         && (follows_cluster
-            || matches!((last, at.vowel), ('é', _) | (_, 'ï' | 'ë') | ('a' | 'o', 'é' | 'è') | ('a', 'o' | 'y'))
-                && (at.vowel != 'y' || at.next() == 's'))
+            || matches!(
+                (last, at.vowel),
+                ('é', _) | (_, 'ï' | 'ë') | ('a' | 'o', 'é' | 'è') | ('a', 'o' | 'y')
+            ) && (at.vowel != 'y' || at.next() == 's'))
 }
 
 fn german(at: Place) -> bool {
@@ -244,8 +259,15 @@ fn german(at: Place) -> bool {
     }
     let is_one_sound = matches!(
         (last, at.vowel),
-        ('a', 'a' | 'i' | 'u' | 'y' | 'e') | ('e', 'e' | 'i' | 'u' | 'y') | ('o', 'o' | 'u' | 'e' | 'y') | ('ä', 'u') | ('i' | 'u', 'e')
+        ('a', 'a' | 'i' | 'u' | 'y' | 'e')
+            | ('e', 'e' | 'i' | 'u' | 'y')
+            | ('o', 'o' | 'u' | 'e' | 'y')
+            | ('ä', 'u')
+            | ('i' | 'u', 'e')
     );
     // The i of "Nation" is a glide.
-    !(is_one_sound || at.follows(&["qu"]) || last == 'y' && at.before.len() == 1 || at.follows(&["ti", "si"]) && at.vowel == 'o')
+    !(is_one_sound
+        || at.follows(&["qu"])
+        || last == 'y' && at.before.len() == 1
+        || at.follows(&["ti", "si"]) && at.vowel == 'o')
 }

@@ -91,7 +91,8 @@ fn read_part(folder: &Path, part: &str) -> Result<HashMap<Box<str>, Senses>, Err
     each_entry(&folder.join(format!("index.{part}")), |line| {
         let (lemma, senses) = index_entry(line).ok_or("this is not an entry of a WordNet index")?;
         let Paths { count, length } = synsets.paths_from_all(&senses, &mut Vec::new())?;
-        lemmas.insert(lemma.into(), Senses { count: senses.len(), paths: count, depth: length / count as f64 });
+        lemmas
+            .insert(lemma.into(), Senses { count: senses.len(), paths: count, depth: length / count as f64 });
         Ok(())
     })?;
     Ok(lemmas)
@@ -133,7 +134,8 @@ fn index_entry(line: &str) -> Option<(&str, Vec<u32>)> {
     let lemma = fields.next()?;
     let count: usize = fields.nth(1)?.parse().ok()?;
     let symbols: u16 = fields.next()?.parse().ok()?;
-    let senses: Vec<u32> = fields.skip(usize::from(symbols) + 2).map(|id| id.parse().ok()).collect::<Option<_>>()?;
+    let senses: Vec<u32> =
+        fields.skip(usize::from(symbols) + 2).map(|id| id.parse().ok()).collect::<Option<_>>()?;
     (count > 0 && senses.len() == count).then_some((lemma, senses))
 }
 
@@ -158,7 +160,8 @@ impl Synsets {
         for &id in ids {
             if !below.contains(&id) {
                 let paths = self.paths_from(id, below)?;
-                all = Paths { count: all.count.saturating_add(paths.count), length: all.length + paths.length };
+                all =
+                    Paths { count: all.count.saturating_add(paths.count), length: all.length + paths.length };
             }
         }
         Ok(all)
