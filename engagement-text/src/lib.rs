@@ -18,3 +18,7 @@ pub use keywords::{Keyword, KeywordSettings, keywords};
 pub use language::Language;
 pub use space::{Grams, Semantics, Space, Vectors};
 pub use split::{sentences, words};
+#[cfg(feature = "transformer")]
+mod transformer;
+#[cfg(feature = "transformer")]
+pub use transformer::Transformer;
