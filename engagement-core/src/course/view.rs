@@ -238,6 +238,11 @@ impl<'a> View<'a> {
         Some(&posts[..posts.partition_point(|post| post.time.seconds() < now)])
     }
 
+    /// The time from which it hides everything, unless it shows the whole course.
+    pub fn hides_from(&self) -> Option<Time> {
+        Time::from_seconds(self.hides_from?.max(0)).ok()
+    }
+
     /// What [`Post::author`] indexes. Some may not have posted in this view.
     pub fn authors(&self) -> &'a [Author] {
         self.course.forum().map_or(&[], |forum| forum.authors())
