@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::people::People;
 use super::scope::Scope;
 use super::{Family, Index, Options, Question, Role, indices, replies, views};
-use crate::words::{count, list};
+use crate::words::{count, count_verb, list};
 use crate::{Cohort, Error};
 
 /// How far someone is part of the conversation.
@@ -50,7 +50,7 @@ pub struct Participant {
     pub new_threads: usize,
     /// How many replies they wrote to others.
     pub replies_given: usize,
-    /// How many replies others wrote to them.
+    /// How many replies others wrote to them, private ones included.
     pub replies_received: usize,
     /// Their standing, if they are [scored](Role::is_scored).
     pub standing: Option<Standing>,
@@ -138,12 +138,13 @@ impl Discussion {
             missing: index.missing.clone(),
         });
         let indices: Vec<Index> = indices::names().chain(of_writing).collect();
-        let participants = participants(view, &people, &posts, &whole, &weeks, &writing);
+        let exchanges = replies::exchanges(&scope, &people, &posts);
+        let participants = participants(view, &people, &exchanges, &whole, &weeks, &writing);
         let studied = scope.posts();
         let before = |end: &Time| studied.partition_point(|post| post.time < *end);
         let bounds: Vec<usize> = [0].into_iter().chain(scope.ends.iter().map(before)).collect();
         let reading = cohort.provenance().and_then(|files| files.forum.as_ref()).and_then(reading_note);
-        let notes = reading.into_iter().chain(scope.notes()).chain(class_note(view, &scope)).chain(people.notes.clone());
+        let notes = reading.into_iter().chain(removal_note(cohort)).chain(scope.notes()).chain(class_note(view, &scope)).chain(people.notes.clone());
         let mut discussion = Self {
             name: cohort.name().to_owned(),
             findings: Vec::new(),
@@ -196,13 +197,12 @@ impl Discussion {
 fn participants(
     view: &View<'_>,
     people: &People,
-    posts: &[Post],
+    replies: &[[usize; 2]],
     whole: &Cohesion,
     weeks: &[Week],
     writing: &Complexity,
 ) -> Vec<Participant> {
-    let mut exchanges = replies::exchanges(posts, people.all.len());
-    let replies = exchanges.clone();
+    let mut exchanges = replies.to_vec();
     for link in &whole.links {
         exchanges[link.from][0] += 1;
         exchanges[link.to][1] += 1;
@@ -253,6 +253,12 @@ fn reading_note(read: &ForumSummary) -> Option<String> {
     let parts: Vec<_> = counts.iter().filter(|part| part.0 > 0).map(|(rows, what)| format!("{rows} {what}")).collect();
     let rows = count(read.events + read.unreadable_rows, "row");
     (!parts.is_empty()).then(|| format!("Of the forum export's {rows}, some are not posts of their own: {}.", list(parts)))
+}
+
+fn removal_note(cohort: &Cohort) -> Option<String> {
+    let posts: usize = cohort.provenance()?.removed.iter().map(|removed| removed.posts).sum();
+    let subject = count_verb(posts, "post", "is", "are");
+    (posts > 0).then(|| format!("{subject} by people who are not read, so whatever they answered may seem unanswered."))
 }
 
 fn class_note(view: &View<'_>, scope: &Scope<'_>) -> Option<String> {

@@ -11,7 +11,8 @@ use super::scope::Scope;
 /// Those of the Latin, Spanish, East Asian and Arabic scripts.
 const QUESTION_MARKS: [char; 4] = ['?', '¿', '？', '؟'];
 
-/// A post, not by staff, after which nobody else has written in its thread. It starts the thread, or asks something.
+/// A post, not by staff, after which nobody else has written in its thread, in public or in private. It starts the
+/// thread, or asks something.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Question {
@@ -40,7 +41,10 @@ pub(super) fn unanswered(scope: &Scope<'_>, people: &People, is_private: bool) -
         let may_ask = || author(post).is_none_or(|person| person.role != Role::Staff);
         *slot = slot.or_else(|| (scope.range.contains(&index) && may_ask() && asks()).then_some(index));
     }
-    let mut waiting: Vec<usize> = waiting.into_iter().flatten().collect();
+    let is_open = |&asked: &usize| {
+        !scope.private_replies(posts[asked].thread).any(|(time, _)| time >= posts[asked].time)
+    };
+    let mut waiting: Vec<usize> = waiting.into_iter().flatten().filter(is_open).collect();
     waiting.sort_unstable_by(|a, b| b.cmp(a));
     let question = |index: usize| {
         let (post, thread) = (&posts[index], &threads[posts[index].thread]);
@@ -62,11 +66,15 @@ fn asks(text: &str) -> bool {
     text.split_whitespace().any(|word| word.contains(QUESTION_MARKS) && (!word.contains("://") || word.ends_with('?')))
 }
 
-/// For each author, how many replies they gave to others and how many they got from others.
+/// For each person, how many replies they gave to others and how many they got from others, private ones included.
 ///
 /// `posts` are those of the network. A reply that has lost its parent answers its thread's first post.
-pub(super) fn exchanges(posts: &[Post], authors: usize) -> Vec<[usize; 2]> {
-    let (mut counts, mut firsts) = (vec![[0; 2]; authors], Vec::new());
+pub(super) fn exchanges(scope: &Scope<'_>, people: &People, posts: &[Post]) -> Vec<[usize; 2]> {
+    let (mut counts, mut firsts) = (vec![[0; 2]; people.all.len()], Vec::new());
+    let private = (0..scope.forum.threads().len()).flat_map(|thread| scope.private_replies(thread));
+    for (_, post) in private.filter(|(_, post)| scope.range.contains(post)) {
+        scope.known[post].author.iter().for_each(|&author| counts[people.of_author[author]][1] += 1);
+    }
     for (index, post) in posts.iter().enumerate() {
         if post.thread == firsts.len() {
             firsts.push(index);

@@ -23,6 +23,8 @@ pub(super) struct Scope<'a> {
     pub start: Date,
     /// The end of each week.
     pub ends: Vec<Time>,
+    /// The second from which nothing is known.
+    now: i64,
     /// Whether the forum is all that there is of the course.
     pub is_bare: bool,
 }
@@ -64,7 +66,8 @@ impl<'a> Scope<'a> {
         let before = |second: i64| known.partition_point(|post| post.time.seconds() < second);
         let counts_from = settings.count_from.map(Time::try_from).transpose()?;
         let from = before(counts_from.map_or(start.seconds() - LEAD_WEEKS * WEEK, Time::seconds));
-        let known = &known[..week.map_or(known.len(), |week| before(end_of(week)))];
+        let now = week.map(end_of).or(view.hides_from().map(Time::seconds)).unwrap_or(i64::MAX);
+        let known = &known[..before(now)];
         let range = from..before(end_of(length)).min(known.len());
         let Some(last) = known.get(range.clone()).and_then(<[Post]>::last) else {
             let (start, first) = (date(start.date()), date(first.time.date()));
@@ -72,11 +75,17 @@ impl<'a> Scope<'a> {
         };
         let weeks = week.unwrap_or(week_of(last).max(if is_bare { 0 } else { view.weeks() }));
         let ends = (1..=weeks).map(|week| time(end_of(week))).collect();
-        Ok(Self { forum, known, range, start: start.date(), ends, is_bare })
+        Ok(Self { forum, known, range, start: start.date(), ends, now, is_bare })
     }
 
     pub(super) fn posts(&self) -> &'a [Post] {
         &self.known[self.range.clone()]
+    }
+
+    /// The time of each private reply that a thread has by now, and the post that it answers.
+    pub(super) fn private_replies(&self, thread: usize) -> impl Iterator<Item = (Time, usize)> {
+        let replies = self.forum.threads()[thread].private_replies.iter().copied();
+        replies.take_while(|(time, _)| time.seconds() < self.now)
     }
 
     /// The posts for the network, with each author as `participant` numbers them.

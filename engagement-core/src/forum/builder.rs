@@ -1,5 +1,7 @@
 //! Collects posts in any order, and makes sound threads of them.
 
+use std::collections::BTreeSet;
+
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
@@ -104,6 +106,8 @@ pub struct ForumBuilder {
     threads: IndexSet<String, RandomState>,
     /// Each post, not yet linked, and the id of its parent.
     drafts: Vec<(Post, String)>,
+    /// The time of each, and the ids of its thread and its parent.
+    private_replies: BTreeSet<(Time, String, String)>,
 }
 
 impl ForumBuilder {
@@ -126,6 +130,11 @@ impl ForumBuilder {
         self.drafts.push((draft, post.parent.trim().to_owned()));
     }
 
+    /// Notes that a post has an answer which the class cannot see. The reply itself does not become a post.
+    pub fn push_private(&mut self, reply: RawPost<'_>) {
+        self.private_replies.insert((reply.time, reply.thread.trim().to_owned(), reply.parent.trim().to_owned()));
+    }
+
     fn author(&mut self, (is_id, key): (bool, &str), name: &str) -> usize {
         let entry = self.authors.entry((is_id, key.to_owned()));
         let index = entry.index();
@@ -144,13 +153,22 @@ impl ForumBuilder {
 
     /// The same as [`build`](Self::build), with a count of what was repaired.
     pub fn build_with_repairs(self) -> (Forum, Repairs) {
-        let Self { authors, threads, mut drafts } = self;
+        let Self { authors, threads, mut drafts, private_replies } = self;
         let mut repairs = Repairs { repeated: drop_repeats(&mut drafts), ..Repairs::default() };
         // Shorter first puts ids that are numbers in their order.
         drafts.sort_by(|(a, _), (b, _)| (a.time, a.id.len(), &a.id).cmp(&(b.time, b.id.len(), &b.id)));
-        let parents = parents(&drafts);
+        let by_id = by_id(&drafts);
+        let parent = |(at, (post, parent)): (usize, &(Post, String))| {
+            by_id.get(&(post.thread, parent.as_str())).copied().filter(|&found| found != at)
+        };
+        let parents: Vec<Option<usize>> = drafts.iter().enumerate().map(parent).collect();
+        let private_replies = private_replies.iter().filter_map(|(time, thread, parent)| {
+            Some((*time, *by_id.get(&(threads.get_index_of(thread)?, parent.as_str()))?))
+        });
+        let private_replies: Vec<(Time, usize)> = private_replies.collect();
 
-        let mut threads: Vec<Thread> = threads.into_iter().map(|id| Thread { id, opening: None }).collect();
+        let thread = |id| Thread { id, opening: None, private_replies: Vec::new() };
+        let mut threads: Vec<Thread> = threads.into_iter().map(thread).collect();
         let mut posts: Vec<Post> = Vec::with_capacity(drafts.len());
         let (mut placed, mut latest) = (vec![None; drafts.len()], vec![None::<usize>; threads.len()]);
         let mut titles = vec![None; threads.len()];
@@ -185,6 +203,9 @@ impl ForumBuilder {
             }
             posts.push(post);
         }
+        for (time, draft) in private_replies {
+            threads[drafts[draft].0.thread].private_replies.extend(placed[draft].map(|post| (time, post)));
+        }
         let forum = Forum { authors: authors.into_values().collect(), posts, threads };
         // This numbers the authors and threads by their first posts.
         (forum.retain(|_| true), repairs)
@@ -213,19 +234,11 @@ fn drop_repeats(drafts: &mut Vec<(Post, String)>) -> usize {
     all - drafts.len()
 }
 
-/// The other post of its thread that each names as its parent, whenever that was written.
-fn parents(drafts: &[(Post, String)]) -> Vec<Option<usize>> {
+/// The first draft with each thread and id.
+fn by_id(drafts: &[(Post, String)]) -> HashMap<(usize, &str), usize> {
     // Of several entries for one key, the last stays.
-    let by_id: HashMap<(usize, &str), usize> = drafts
-        .iter()
-        .enumerate()
-        .rev()
-        .map(|(at, (post, _))| ((post.thread, post.id.as_str()), at))
-        .collect();
-    let parent = |(at, (post, parent)): (usize, &(Post, String))| {
-        by_id.get(&(post.thread, parent.as_str())).copied().filter(|&found| !parent.is_empty() && found != at)
-    };
-    drafts.iter().enumerate().map(parent).collect()
+    let named = drafts.iter().enumerate().rev().filter(|(_, (post, _))| !post.id.is_empty());
+    named.map(|(at, (post, _))| ((post.thread, post.id.as_str()), at)).collect()
 }
 
 /// The drafts' indices in order, but with each ahead of the replies that have the very same time.

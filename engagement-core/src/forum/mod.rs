@@ -47,6 +47,8 @@ pub struct Thread {
     pub id: String,
     /// The index of the post that started it, unless that was deleted or left out.
     pub opening: Option<usize>,
+    /// For each private reply, in order, its time and the index of the post that it answers. Nothing else is kept.
+    pub private_replies: Vec<(Time, usize)>,
 }
 
 /// A course's posts in the order in which they were written, so that those known at any time come first.
@@ -105,6 +107,8 @@ impl Forum {
         }
         for thread in &mut kept.threads {
             thread.opening = thread.opening.and_then(|post| new_post[post]);
+            let replies = thread.private_replies.iter();
+            thread.private_replies = replies.filter_map(|&(time, post)| Some((time, new_post[post]?))).collect();
         }
         kept
     }

@@ -163,6 +163,7 @@ pub fn read_forum(path: impl AsRef<Path>, options: &LogOptions) -> Result<(Forum
             summary.deleted += 1;
         } else if row.is_set(Column::PrivateTo, decoder) {
             summary.private += 1;
+            forum.push_private(post);
         } else {
             forum.push(post);
         }

@@ -84,6 +84,7 @@ fn every_row_is_accounted_for() {
         [s.posts, s.repeated, s.merged, s.deleted, s.private, s.unlinked, s.anonymous, s.empty],
         [2, 1, 1, 1, 1, 1, 1, 1]
     );
+    assert_eq!(forum.threads()[0].private_replies, [("2024-10-01 09:30".parse().unwrap(), 0)]);
     assert_eq!((s.events, s.users, s.unreadable[0].line), (6, 3, 8));
     assert!(s.to_string().contains("Private replies: 1") && s.to_string().contains("line 8: “soon”"), "{s}");
 }
