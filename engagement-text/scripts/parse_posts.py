@@ -14,13 +14,21 @@ import spacy
 from spacy.tokens import Span
 
 
-def lines_of(posts: Path) -> Iterator[tuple[str, str]]:
-    """Each line of each post, with the post's id. Spare spaces go, or spaCy would make tokens of them."""
+def paragraphs(text: str) -> Iterator[str]:
+    """A line break ends a paragraph unless a small letter follows. Spare spaces go, or they would be tokens."""
+    words: list[str] = []
+    for line in [*text.splitlines(), ""]:
+        if words and not line.lstrip()[:1].islower():
+            yield " ".join(words)
+            words = []
+        words += line.split()
+
+
+def paragraphs_of(posts: Path) -> Iterator[tuple[str, str]]:
+    """Each paragraph of each post, with the post's id."""
     with posts.open(encoding="utf-8-sig") as file:
         for post in map(json.loads, filter(str.strip, file)):
-            for line in post["text"].splitlines():
-                if words := line.split():
-                    yield " ".join(words), post["id"]
+            yield from ((paragraph, post["id"]) for paragraph in paragraphs(post["text"]))
 
 
 def conllu(sentence: Span) -> str:
@@ -50,15 +58,20 @@ def main() -> None:
     parser.add_argument("out", type=Path, help="the CoNLL-U file to write")
     parser.add_argument("--model", required=True, help="a spaCy model in the forum's language")
     args = parser.parse_args()
+    if not args.posts.is_file():
+        parser.error(f"there is no file {args.posts}; export the posts first")
     if args.out.exists() and args.out.samefile(args.posts):
         parser.error("the output would overwrite the posts; give it another name")
 
-    nlp = spacy.load(args.model, exclude=["ner"])
-    parsed = nlp.pipe(lines_of(args.posts), as_tuples=True)
+    try:
+        nlp = spacy.load(args.model, exclude=["ner"])
+    except OSError:
+        parser.error(f"cannot load the model; install it with `python -m spacy download {args.model}`")
+    parsed = nlp.pipe(paragraphs_of(args.posts), as_tuples=True)
     with args.out.open("w", encoding="utf-8", newline="\n") as out:
-        for post, lines in groupby(parsed, key=lambda line: line[1]):
+        for post, parts in groupby(parsed, key=lambda part: part[1]):
             out.write(f"# newdoc id = {post}\n# language = {nlp.lang}\n")
-            out.writelines(conllu(sentence) for doc, _ in lines for sentence in doc.sents)
+            out.writelines(conllu(sentence) for doc, _ in parts for sentence in doc.sents)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use engagement_text::{Error, Progress, Space, Transformer};
+use rayon::prelude::*;
 use serde_json::Value;
 
 const ENGLISH: &str = "sentence-transformers/all-MiniLM-L6-v2";
@@ -50,8 +51,10 @@ fn a_model_in_a_folder_matches_python() {
 
 #[test]
 #[ignore = "downloads 90 MB"]
-fn the_english_model_matches_python() {
-    assert_matches_python(ENGLISH, &Transformer::download(ENGLISH, Progress::NONE).unwrap());
+fn the_english_model_matches_python_and_repeats() {
+    let load = || Transformer::download(ENGLISH, Progress::NONE).unwrap();
+    assert_matches_python(ENGLISH, &load());
+    assert_repeats(load);
 }
 
 #[test]
@@ -61,22 +64,25 @@ fn the_default_model_matches_python() {
     assert_matches_python(Transformer::DEFAULT, &model);
 }
 
+/// A model remembers its vectors, so each way of asking gets a new one.
+fn assert_repeats(load: impl Fn() -> Transformer + Sync) {
+    let text = |n: u8| format!("{}{}", "a b ".repeat(usize::from(n % 7)), char::from(b'a' + n % 26));
+    let texts: Vec<_> = (0..60).map(text).collect();
+    let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+    let model = load();
+    let together = model.vectors(&texts).unwrap();
+    assert_eq!(together, model.vectors(&texts).unwrap());
+
+    let (model, pool) = (load(), rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap());
+    let alone: Vec<_> = pool.install(|| texts.par_iter().map(|text| model.vectors(&[text]).unwrap()).collect());
+    for (row, alone) in alone.iter().enumerate() {
+        assert_eq!(alone.row(0), together.row(row), "{}", texts[row]);
+    }
+}
+
 #[test]
 fn a_vector_depends_on_neither_the_other_texts_nor_the_threads() {
-    let model = Transformer::open(tiny()).unwrap();
-    let texts: Vec<_> = (0..200).map(|n| format!("{} {}", "ab".repeat(n % 7), char::from(b'a' + n as u8 % 26))).collect();
-    let texts: Vec<_> = texts.iter().map(String::as_str).collect();
-    let on = |threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| model.vectors(&texts).unwrap())
-    };
-    let together = on(1);
-    assert_eq!(together, on(3));
-    for (row, text) in texts.iter().enumerate().step_by(9) {
-        let alone = model.vectors(&[text]).unwrap();
-        let mut pairs = alone.row(0).unwrap().iter().zip(together.row(row).unwrap());
-        assert!(pairs.all(|(a, b)| (a - b).abs() < 1e-6));
-    }
+    assert_repeats(|| Transformer::open(tiny()).unwrap());
 }
 
 #[test]
@@ -98,6 +104,8 @@ fn a_model_that_would_give_other_vectors_is_refused() {
         ("config.json", "\"gelu\"", "\"relu\"", "hidden_act is `relu`"),
         ("config.json", "\"num_hidden_layers\": 2", "\"num_hidden_layers\": 3", "model.safetensors"),
         ("config.json", "\"num_attention_heads\": 2", "\"num_attention_heads\": 0", "config.json"),
+        ("config.json", "\"num_attention_heads\": 2", "\"num_attention_heads\": 3", "do not divide"),
+        ("config.json", "\"intermediate_size\": 12", "\"intermediate_size\": 13", "not (F32, [13, 8])"),
         ("tokenizer_config.json", "32", "1", "only 1 tokens"),
         ("tokenizer.json", "{", "", "tokenizer.json"),
         ("model.safetensors", "F32", "", "model.safetensors"),
@@ -106,6 +114,12 @@ fn a_model_that_would_give_other_vectors_is_refused() {
         assert!(message.contains(said), "{message}");
     }
     assert!(Transformer::open("no-such-folder").unwrap_err().to_string().contains("modules.json"));
+}
+
+#[test]
+fn a_token_that_the_network_lacks_is_an_error() {
+    let model = edited("tokenizer.json", "\"##z\": 56", "\"##z\": 57").unwrap();
+    assert!(model.vectors(&["quiz"]).unwrap_err().to_string().contains("does not fit"));
 }
 
 #[test]

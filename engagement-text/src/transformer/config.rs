@@ -69,6 +69,8 @@ impl Config {
             ensure!(found == known, "the model's {key} is `{found}`, and only `{known}` is supported; {REMEDY}");
         }
         let shape = Shape::deserialize(network).map_err(|cause| unusable(&path, cause))?;
+        let (width, heads) = (shape.hidden_size.get(), shape.num_attention_heads.get());
+        ensure!(width.is_multiple_of(heads), "the model's {heads} heads do not divide its width, {width}; {REMEDY}");
 
         let reading: Reading = json(&locate("sentence_bert_config.json")?)?;
         let longest = match reading.max_seq_length {

@@ -2,13 +2,14 @@
 
 mod bert;
 mod config;
+mod weights;
 
 use std::fmt;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
-use candle_core::{DType, Device};
-use candle_nn::VarBuilder;
 use engagement_core::Progress;
+use foldhash::HashMap;
 use hf_hub::api::sync::ApiBuilder;
 use rayon::prelude::*;
 use tokenizers::{Tokenizer, TruncationParams};
@@ -16,9 +17,13 @@ use tokenizers::{Tokenizer, TruncationParams};
 use crate::{Error, Result, Space, Vectors};
 use bert::Bert;
 use config::{Config, Locate, unusable};
+use weights::Weights;
 
-/// The most tokens in a batch, so that its matrices stay in the processor's cache.
-const BATCH_TOKENS: usize = 512;
+/// A batch is closed at this many tokens, so that its matrices stay in the processor's cache.
+const BATCH_TOKENS: usize = 256;
+
+/// The most texts whose vectors are kept, which is some 250 MB with the default model.
+const REMEMBERED: usize = 1 << 17;
 
 /// A text is cut to this many bytes for each token that the model reads, so a huge one costs no more.
 const BYTES_A_TOKEN: usize = 64;
@@ -27,6 +32,8 @@ const BYTES_A_TOKEN: usize = 64;
 ///
 /// It runs on the processor, and no text leaves the machine. As in Python's sentence-transformers, a text is read only
 /// up to the model's limit: 128 tokens for the default. A text with no letter or digit gets a zero vector.
+///
+/// A study asks for each text several times, so the vectors of the first 131,072 different texts are kept.
 ///
 /// ```no_run
 /// use engagement_text::{Progress, Space, Transformer};
@@ -40,6 +47,8 @@ pub struct Transformer {
     config: Config,
     tokenizer: Tokenizer,
     bert: Bert,
+    /// Vectors by their texts' tokens.
+    known: Mutex<HashMap<Vec<u32>, Vec<f32>>>,
 }
 
 impl Transformer {
@@ -87,11 +96,11 @@ impl Transformer {
         tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(|cause| unusable(&path, cause))?;
 
         let path = locate("model.safetensors")?;
-        let weights = std::fs::read(&path).map_err(|cause| unusable(&path, cause))?;
-        let bert = VarBuilder::from_buffered_safetensors(weights, DType::F32, &Device::Cpu)
+        let bytes = std::fs::read(&path).map_err(|cause| unusable(&path, cause))?;
+        let bert = Weights::new(&bytes)
             .and_then(|weights| Bert::new(&config.shape, &weights))
             .map_err(|cause| unusable(&path, cause))?;
-        Ok(Self { config, tokenizer, bert })
+        Ok(Self { config, tokenizer, bert, known: Mutex::default() })
     }
 
     fn tokens(&self, text: &str) -> Result<Vec<u32>> {
@@ -101,31 +110,45 @@ impl Transformer {
             return Ok(Vec::new());
         }
         let text = if self.config.lower_case { &text.to_lowercase() } else { text };
-        Ok(self.tokenizer.encode_fast(text, true).map_err(failed)?.get_ids().to_vec())
+        let tokens = self.tokenizer.encode_fast(text, true).map_err(failed)?.get_ids().to_vec();
+        let is_known = |&token: &u32| (token as usize) < self.config.shape.vocab_size;
+        if tokens.len() > self.config.longest || !tokens.iter().all(is_known) {
+            return Err(failed("the tokenizer does not fit the network"));
+        }
+        Ok(tokens)
     }
 }
 
 impl Space for Transformer {
     fn vectors(&self, texts: &[&str]) -> Result<Vectors> {
         let tokens = texts.par_iter().map(|text| self.tokens(text)).collect::<Result<Vec<_>>>()?;
-        let length = |&text: &usize| tokens[text].len();
-        let mut order: Vec<_> = (0..texts.len()).filter(|text| length(text) > 0).collect();
-        order.sort_by_key(length);
-        let batches: Vec<_> = order
-            .chunk_by(|a, b| length(a) == length(b))
-            .flat_map(|alike| alike.chunks(BATCH_TOKENS.div_ceil(length(&alike[0]))))
-            .collect();
-        let run = |batch: &&[usize]| {
-            let texts: Vec<_> = batch.iter().map(|&text| &tokens[text][..]).collect();
-            self.bert.mean_outputs(&texts).map_err(failed)
-        };
-        let outputs = batches.par_iter().map(run).collect::<Result<Vec<_>>>()?;
-
-        let width = self.config.shape.hidden_size;
+        let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let width = self.bert.width;
         let mut values = vec![0.0; texts.len() * width];
-        for (text, output) in order.iter().zip(outputs.iter().flatten()) {
-            values[text * width..][..width].copy_from_slice(output);
+
+        let (mut batches, mut filled) = (Vec::<Vec<_>>::new(), BATCH_TOKENS);
+        for (text, row) in tokens.iter().zip(values.chunks_mut(width)).filter(|(text, _)| !text.is_empty()) {
+            if let Some(vector) = known().get(text) {
+                row.copy_from_slice(vector);
+            } else if let Some(batch) = batches.last_mut().filter(|_| filled < BATCH_TOKENS) {
+                batch.push((text, row));
+                filled += text.len();
+            } else {
+                batches.push(vec![(text, row)]);
+                filled = text.len();
+            }
         }
+        batches.into_par_iter().for_each(|batch| {
+            let texts: Vec<_> = batch.iter().map(|(text, _)| &text[..]).collect();
+            let outputs = self.bert.summed_outputs(&texts);
+            let mut known = known();
+            for ((text, row), output) in batch.into_iter().zip(outputs) {
+                row.copy_from_slice(&output);
+                if known.len() < REMEMBERED {
+                    known.insert(text.clone(), output);
+                }
+            }
+        });
         Vectors::dense(width, values)
     }
 }

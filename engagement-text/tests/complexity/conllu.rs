@@ -139,7 +139,7 @@ fn the_export_has_ids_and_texts_and_no_authors() {
 fn spacy_parses_the_export() {
     let python = std::env::var_os("SPACY_PYTHON").expect("SPACY_PYTHON names a Python with spaCy");
     let awkward = "# I don't know_it:\t\"x\u{a0}y\"  _ 🙂\r\n\r\n\u{1c}cafe\u{301}\u{2028}and \u{feff}the\u{0} rest \\ of it";
-    let written = [(0, "The dogs barked loudly."), (1, awkward), (0, ""), (0, "She quickly wrote two essays.")];
+    let written = [(0, "The dogs barked loudly."), (1, awkward), (0, ""), (0, "She quickly\nwrote two essays.")];
     let folder = tempfile::tempdir().unwrap();
     export_posts(&posts(&written), File::create(folder.path().join("in.jsonl")).unwrap()).unwrap();
     fs::write(folder.path().join("parse.py"), SPACY_SCRIPT).unwrap();

@@ -2,7 +2,6 @@
 
 mod cohesion;
 mod conllu;
-mod real_data;
 mod surface;
 mod wordnet;
 

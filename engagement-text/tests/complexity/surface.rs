@@ -90,6 +90,7 @@ fn a_post_in_another_language_follows_its_own_rules() {
 }
 
 #[test]
+#[allow(clippy::print_stdout)]
 fn syllables_agree_with_pronunciations() {
     let rows = include_str!("../fixtures/complexity_syllables.csv").lines().skip(1);
     let rows: Vec<Vec<_>> = rows.map(|row| row.split(',').collect()).collect();
@@ -97,7 +98,7 @@ fn syllables_agree_with_pronunciations() {
         let words = || rows.iter().filter(|row| row[0] == code);
         let right = words().filter(|row| syllables(row[1], code.parse().unwrap()) == row[2].parse().ok());
         let share = right.count() as f64 / words().count() as f64;
-        eprintln!("SHARE {code} {share}");
+        println!("{code}: {:.1}% of {} words", 100.0 * share, words().count());
         assert!(share >= least, "{code}: {share}");
     }
 }
