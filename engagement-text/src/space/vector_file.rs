@@ -11,13 +11,11 @@ const MOST_DIMENSIONS: usize = 10_000;
 /// No line or word of a sound file is this long. The form is told from this many bytes.
 const LONGEST: usize = 1 << 19;
 /// How files of other kinds begin, and what to do about them.
-const OTHER_KINDS: [(&[u8], &str); 6] = [
-    (b"\x1f\x8b", "it is compressed with gzip; unpack it first"),
+const OTHER_KINDS: [(&[u8], &str); 4] = [
+    (b"\x1f\x8b", "it is compressed with gzip; unpack it, or end its name in .gz"),
     (b"PK\x03\x04", "it is a zip archive; unpack it first"),
     (b"\xba\x16\x4f\x2f", "it is a fastText model; use the .vec file that comes with it"),
     (b"\x80", "it is a Python pickle; save it again with gensim's save_word2vec_format"),
-    (b"\xff\xfe", "it is in UTF-16; save it as UTF-8"),
-    (b"\xfe\xff", "it is in UTF-16; save it as UTF-8"),
 ];
 
 pub(super) struct VectorFile<R> {
@@ -41,9 +39,8 @@ impl<R: Read> VectorFile<R> {
         if let Some((_, remedy)) = OTHER_KINDS.iter().find(|(magic, _)| start.starts_with(magic)) {
             return Err(Error::Data(format!("the vectors cannot be read: {remedy}")));
         }
-        let content = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start);
-        let line_end = if content.contains(&b'\n') { b'\n' } else { b'\r' };
-        let mut lines = content.split_inclusive(|&byte| byte == line_end);
+        let line_end = if start.contains(&b'\n') { b'\n' } else { b'\r' };
+        let mut lines = start.split_inclusive(|&byte| byte == line_end);
         let blank = lines.clone().take_while(|line| line.trim_ascii().is_empty()).count();
         let first = lines.nth(blank).ok_or_else(|| Error::Data("the vector file is empty".into()))?;
         let header = match fields(first).map(parse::<u64>).collect::<Vec<_>>()[..] {

@@ -5,8 +5,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytes;
 use engagement_core::Progress;
 use engagement_core::forum::Post;
+use flate2::read::MultiGzDecoder;
 use foldhash::{HashMap, HashSet};
 
 use super::vector_file::VectorFile;
@@ -44,14 +46,19 @@ pub struct WordVectors {
 }
 
 impl WordVectors {
-    /// Reads from a file the vectors of the words in these posts.
+    /// Reads from a file the vectors of the words in these posts. A name that ends in `.gz` means gzip.
     ///
     /// # Errors
     /// As [`WordVectors::read`], with the file's name in the message.
     pub fn open(path: impl AsRef<Path>, posts: &[Post], progress: Progress) -> Result<Self> {
         let texts = posts.iter().flat_map(|post| [post.subject.as_str(), &post.text]);
         let file = File::open(&path).map_err(|error| Error::Data(error.to_string()));
-        file.and_then(|file| Self::read(file, texts, progress)).map_err(|error| match error {
+        let is_packed = path.as_ref().extension().is_some_and(|end| end.eq_ignore_ascii_case("gz"));
+        let read = |file| match is_packed {
+            true => Self::read(MultiGzDecoder::new(file), texts, progress),
+            false => Self::read(file, texts, progress),
+        };
+        file.and_then(read).map_err(|error| match error {
             Error::Data(message) => Error::Data(format!("{}: {message}", path.as_ref().display())),
             other => other,
         })
@@ -72,7 +79,7 @@ impl WordVectors {
         let mut wanted: HashSet<String> =
             uses.keys().flat_map(|&word| [word, bare(word)]).map(folded).collect();
 
-        let mut file = VectorFile::open(reader)?;
+        let mut file = VectorFile::open(DecodeReaderBytes::new(reader))?;
         let mut space = Self { dimensions: file.dimensions(), words: HashMap::default(), coverage: 1.0 };
         let mut buffer = String::new();
         while let Some(word) = file.next_word(progress)? {

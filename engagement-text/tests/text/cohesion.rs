@@ -2,7 +2,7 @@ use std::ops::ControlFlow::Break;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use engagement_core::Step;
-use engagement_core::forum::Post;
+use engagement_core::forum::{ForumBuilder, Post, RawPost};
 use engagement_text::*;
 
 use crate::csv_forum::{read, week_ends};
@@ -95,6 +95,29 @@ fn odd_forums_give_sound_results() {
     // An answer with no word in common is still an answer.
     let found = network(&thread(&["Why?", ""]));
     assert_eq!((found.links[0].weight, found.participants[0].closeness), (0.0, 1.0));
+}
+
+#[test]
+fn a_repeated_subject_is_no_cohesion() {
+    let link = |subject, text| {
+        let mut forum = ForumBuilder::new();
+        forum.push(RawPost::new("1", "t", day(0), "How many pages?").subject("Essay length").author("A"));
+        forum.push(RawPost::new("2", "t", day(1), text).subject(subject).author("B").parent("1"));
+        network(forum.build().posts()).links[0].weight
+    };
+    assert_eq!(link("Re: Essay length", "Ask your tutor."), 0.0);
+    assert!(link("Re: Essay length", "Your tutor sets the essay length.") > 0.0);
+}
+
+#[test]
+fn cycles_and_missing_parents_leave_the_sound_replies() {
+    let mut forum = ForumBuilder::new();
+    for (number, (id, parent)) in [("1", "2"), ("2", "1"), ("3", "99"), ("4", "4")].into_iter().enumerate() {
+        forum.push(RawPost::new(id, "t", day(number), id).author(id).parent(parent));
+    }
+    let found = network(forum.build().posts());
+    assert_eq!(found.links.iter().map(|link| (link.from, link.to)).collect::<Vec<_>>(), [(1, 0)]);
+    assert!(found.participants.iter().all(|author| author.contribution > 0.0));
 }
 
 #[test]

@@ -80,6 +80,21 @@ fn lsa_does_as_well_as_scikit_learns() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data, and in the folder $VECTORS en.bin and ro.bin from fixtures/spacy_vectors.py"]
+fn pretrained_word_vectors_follow_peoples_scores() {
+    let from = |name: &'static str| {
+        move |texts: &[&str]| {
+            let file = std::fs::File::open(Path::new(&std::env::var("VECTORS").unwrap()).join(name)).unwrap();
+            WordVectors::read(file, texts.iter().copied(), Progress::NONE).unwrap()
+        }
+    };
+    let found =
+        [retrieval(from("en.bin")), agreement(english(), from("en.bin")), agreement(romanian(), from("ro.bin"))];
+    println!("word vectors: {found:.3?}");
+    assert!(found[0] > 0.02 && found[1] > 0.4 && found[2] > 0.4);
+}
+
+#[test]
 #[ignore = "needs ../shared/data"]
 fn languages_are_told_from_single_sentences() {
     let share = |texts: Vec<String>, language| {

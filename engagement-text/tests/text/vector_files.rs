@@ -1,3 +1,5 @@
+use std::io::Read;
+
 use engagement_text::*;
 use proptest::prelude::*;
 
@@ -31,7 +33,8 @@ fn every_form_gives_the_same_vectors() {
         TEXT.replace(' ', "\t"),
         TEXT.trim_end().to_owned(),
     ];
-    for file in texts.map(String::into_bytes).into_iter().chain([binary(""), binary("\n")]) {
+    let wide = format!("\u{feff}{TEXT}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for file in texts.map(String::into_bytes).into_iter().chain([wide, binary(""), binary("\n")]) {
         assert_eq!(read(&file).as_ref(), Ok(&expected), "{}", file.escape_ascii());
     }
 }
@@ -40,6 +43,19 @@ fn every_form_gives_the_same_vectors() {
 fn a_file_longer_than_the_first_look_is_streamed() {
     let filler: String = (0..60_000).map(|index| format!("w{index} 0.25 -0.5\n")).collect();
     assert_eq!(read(filler + &TEXT[4..]), read(TEXT));
+}
+
+#[test]
+fn a_gzip_file_is_unpacked_and_one_cut_short_is_refused() {
+    let mut packed = Vec::new();
+    flate2::read::GzEncoder::new(&TEXT.as_bytes()[4..], Default::default()).read_to_end(&mut packed).unwrap();
+    let file = tempfile::Builder::new().suffix(".vec.gz").tempfile().unwrap();
+    let open = |bytes: &[u8]| {
+        std::fs::write(&file, bytes).unwrap();
+        WordVectors::open(&file, &crate::thread(&TEXTS), Progress::NONE)?.vectors(&TEXTS)
+    };
+    assert_eq!(open(&packed).unwrap(), read(TEXT).unwrap());
+    assert!(open(&packed[..packed.len() - 9]).unwrap_err().to_string().contains("cannot be read"));
 }
 
 #[test]
@@ -64,7 +80,7 @@ fn damage_is_named() {
         let message = read(file).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }
-    let endless = std::io::Read::chain(&b"exam 1 2\n"[..], std::io::repeat(b'x'));
+    let endless = b"exam 1 2\n".chain(std::io::repeat(b'x'));
     assert!(
         WordVectors::read(endless, TEXTS, Progress::NONE).unwrap_err().to_string().contains("without an end")
     );
