@@ -134,6 +134,28 @@ fn a_fitted_model_predicts_the_same_once_saved() {
 }
 
 #[test]
+fn sequences_follow_the_course_file_and_a_saved_model_scores_them_again() {
+    let folder = Folder::with(&[]);
+    folder.run("simulate --students 30 --weeks 3 --chapters 2 --out c", 0);
+    let with_path = |path: &str| {
+        let text = format!("optimal_path = {path}\n{}", folder.read("c/course.toml"));
+        fs::write(folder.0.path().join("c/path.toml"), text).unwrap();
+    };
+    with_path(r#"["Chapter 1 video", "Chaptre 1 quiz"]"#);
+    let printed = folder.run("sequences c/path.toml --out s", 1);
+    assert!(printed.contains("line 1") && printed.contains("did you mean “Chapter 1 quiz”"), "{printed}");
+    assert!(folder.run("sequences c/course.toml --bands 60,40 --out s", 1).contains("rising"));
+    assert!(folder.run("sequences c/log.csv --save m.json --out s", 1).contains("needs a roster"));
+
+    with_path(r#"["Chapter 1 video", "Chapter 1 quiz"]"#);
+    let printed = folder.run("sequences c/path.toml --week 2 --block forum --save m.json --out s", 0);
+    assert!(printed.contains("the one that you gave: 2 steps"), "{printed}");
+    assert!(folder.read("s/sequences.csv").starts_with("student,length,distance,similarity,bigrams,trigrams,"));
+    assert!(folder.run("sequences c/path.toml --model m.json --out t", 0).contains("this very cohort"));
+    assert_eq!(folder.read("t/sequences.csv"), folder.read("s/sequences.csv"));
+}
+
+#[test]
 fn a_model_of_one_year_lists_the_next() {
     let (folder, [old, new]) = (Folder::with(&[]), ["c/1-made-up-course-2022", "c/2-made-up-course-2023"]);
     folder.run("simulate --students 120 --cohorts 2 --out c", 0);

@@ -104,12 +104,17 @@ pub(super) fn of_model(study: &Sequences) -> Vec<String> {
         comparison.map(|comparison| verdict(comparison, study.options.week)),
         comparison.and_then(|comparison| lowest(comparison, &names[0])),
         study.bands.as_ref().filter(|_| !study.is_scored).map(bands),
-        study.cohorts.iter().enumerate().find_map(|(cohort, name)| {
-            let is_unused = comparison.is_some() && study.predictions.iter().all(|found| found.cohort != cohort);
-            is_unused.then(|| format!("Cohorts without grades, such as {name}, are only described. A saved model can score them."))
-        }),
+        comparison.filter(|_| !study.is_scored).and_then(|_| left_out(study)),
     ];
     findings.into_iter().flatten().collect()
+}
+
+fn left_out(study: &Sequences) -> Option<String> {
+    let others = study.paths.iter().map(|paths| paths.students.len()).sum::<usize>() - study.predictions.len();
+    let why = study.options.week.map(|week| format!(" or no place on the course in week {week}")).unwrap_or_default();
+    (others > 0).then(|| {
+        format!("The model leaves out {} with no grade{why}.", count(others, "student"))
+    })
 }
 
 fn scored(study: &Sequences, names: &[String]) -> String {

@@ -120,14 +120,15 @@ impl Sequences {
         Ok(study)
     }
 
-    /// Describes new cohorts, and predicts their enrolled students' bands with a saved model. If they have grades,
-    /// it also says how well that went.
+    /// Describes new cohorts, and predicts their students' bands with a saved model. If they have grades, it also
+    /// says how well that went.
     ///
     /// Without a week in `options` it uses the model's, if the logs reach it. The bands are always the model's.
     ///
     /// # Errors
     ///
-    /// Those of [`run`](Self::run), or if a cohort has none of the model's items.
+    /// Those of [`run`](Self::run), or if a cohort has none of the model's items, or its days of clicks differ
+    /// from the model's by more than a quarter.
     pub fn score(cohorts: &[Cohort], model: &Trained, options: &Options) -> Result<Self, Error> {
         let is_reached = |&week: &u32| cohorts.iter().all(|cohort| cohort.course().view().weeks() >= week);
         let options = Options { week: options.week.or(model.week().filter(is_reached)), ..options.clone() };
@@ -182,6 +183,11 @@ impl Sequences {
     pub fn trained(&self) -> Result<&Trained, Error> {
         let need = self.without_model.as_deref().unwrap_or_default();
         self.trained.as_ref().ok_or_else(|| Error::TooLittle(format!("there is no model to save. {need}")))
+    }
+
+    /// The [`findings`](Self::findings) about grade bands, without those of each cohort's [`Paths`].
+    pub fn model_findings(&self) -> Vec<String> {
+        findings::of_model(self)
     }
 
     fn band_names(&self) -> Vec<String> {

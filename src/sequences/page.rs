@@ -4,7 +4,7 @@ use engagement_report::{Cell, DataTable, Heading, HeatMap, Intervals, Page, Sect
 
 use super::compare::FOLDS;
 use super::panel::label;
-use super::{Comparison, Sequences, TimeSpent, findings};
+use super::{Comparison, Sequences, TimeSpent};
 use crate::output::CAUTION;
 use crate::words::{list, percent};
 
@@ -29,7 +29,7 @@ impl Sequences {
             let sections = [findings(self.findings.clone())].into_iter().chain(paths.sections());
             return sections.chain(self.model_sections()).fold(page, Page::section);
         }
-        page = page.part("All cohorts").section(findings(findings::of_model(self)));
+        page = page.part("All cohorts").section(findings(self.model_findings()));
         page = self.model_sections().into_iter().fold(page, Page::section);
         self.cohorts.iter().zip(&self.paths).fold(page, |page, (name, paths)| {
             paths.sections().into_iter().fold(page.part(name).section(findings(paths.findings.clone())), Page::section)

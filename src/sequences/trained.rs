@@ -19,12 +19,12 @@ use crate::{Error, output};
 ///
 /// It has the latest training cohort's path, thresholds, usual durations and blocklist, and knows items by their
 /// names, so module ids may differ. It holds no student's name or id. It does hold items' titles, and unnamed rows
-/// of durations.
+/// of durations and, if the classifier is nearest neighbours, of features and bands.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trained {
     week: Option<u32>,
-    /// The weeks of clicks that the latest cohort had.
-    weeks: u32,
+    /// The days of clicks that the latest cohort had.
+    days: u32,
     students: usize,
     /// Each cohort's start and number of events, by which it is recognised if it is scored again.
     cohorts: Vec<(Date, usize)>,
@@ -54,7 +54,7 @@ impl Trained {
         let (class, yardstick) = (&design.classes[latest], prepared.yardsticks.swap_remove(latest));
         Ok(Self {
             week: options.week,
-            weeks: class.view.weeks(),
+            days: class.view.days(),
             students: design.rows.len(),
             cohorts: graded().map(|cohort| fingerprint(&design.classes[cohort])).collect(),
             bands: design.bands.clone(),
@@ -115,8 +115,32 @@ impl Trained {
         Rules { blocklist: self.blocklist.clone(), ..Rules::default() }
     }
 
-    /// Why its predictions may be off for this cohort.
+    fn weeks(&self) -> u32 {
+        self.days.div_ceil(7)
+    }
+
+    /// Lengths and times add up as a course goes on, so a shorter log would put everyone in the lowest band.
+    fn check_span(&self, class: &Class<'_>) -> Result<(), Error> {
+        let (days, name) = (class.view.days(), class.cohort.name());
+        if days.abs_diff(self.days) <= self.days / 4 {
+            return Ok(());
+        }
+        let remedy = if days > self.days {
+            format!("score with `--week {}`, or train a model with `--week {}`", self.weeks(), days / 7)
+        } else if days < 7 {
+            "wait until the first week has ended".into()
+        } else {
+            format!("train a model with `--week {}`", days / 7)
+        };
+        Err(Error::TooLittle(format!(
+            "the model learnt from {} of clicks, but {name} has {days}, so its bands would be wrong; {remedy}",
+            count(self.days, "day")
+        )))
+    }
+
+    /// Why its predictions may be off for this cohort, or an error if they would mean nothing.
     pub(super) fn warnings(&self, class: &Class<'_>) -> Result<Vec<String>, Error> {
+        self.check_span(class)?;
         let Class { view, trails, .. } = class;
         let is_opened = |key| trails.find(key).is_some_and(|token| trails.catalogue()[token as usize].students > 0);
         let missing: Vec<_> = self.items.iter().filter(|item| !is_opened(&item.key)).map(|item| &item.name).collect();
@@ -137,12 +161,11 @@ impl Trained {
         let (grades, steps) = (class.grades(), self.yardstick.path(trails).len());
 
         let warnings = [
-            (view.weeks() != self.weeks).then(|| {
+            (view.days().abs_diff(self.days) > self.days / 10).then(|| {
                 format!(
-                    "The model learnt from clicks up to week {}, but these go up to week {1}, so its bands may be far off. \
-                     Train one with `--week {1}`.",
-                    self.weeks,
-                    view.weeks()
+                    "The model learnt from {} of clicks, but there are {} here, so its bands may be off.",
+                    count(self.days, "day"),
+                    view.days()
                 )
             }),
             (!missing.is_empty()).then(|| {
@@ -194,7 +217,7 @@ impl Trained {
 impl fmt::Display for Trained {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let students = count(self.students, "student");
-        write!(f, "{}, trained on {students} up to week {}", self.choice(), self.weeks)
+        write!(f, "{}, trained on {students} up to week {}", self.choice(), self.weeks())
     }
 }
 

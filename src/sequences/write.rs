@@ -13,9 +13,9 @@ use crate::{Error, output};
 type Made = Result<Table, TableError>;
 
 impl Sequences {
-    /// Writes `sequences.csv`, `strings.csv`, `activities.csv`, `times.csv`, `transitions.csv`, `result.json` and
-    /// `index.html` into `folder`, with `predictions.csv` and `models.csv` if there is a model. Each table has all the
-    /// cohorts.
+    /// Writes `sequences.csv`, `strings.csv`, `activities.csv`, `times.csv`, `transitions.csv`, `predictions.csv`,
+    /// `models.csv`, `result.json` and `index.html` into `folder`. Each table has all the cohorts. Without a model
+    /// the last two tables are empty, so that an earlier run's cannot pass for this one's.
     ///
     /// # Errors
     ///
@@ -43,12 +43,8 @@ impl Sequences {
         output.table("activities.csv", &self.activities()?)?;
         output.table("times.csv", &self.times()?)?;
         output.table("transitions.csv", &self.transitions()?)?;
-        if self.bands.is_some() {
-            output.table("predictions.csv", &self.predicted_bands()?)?;
-        }
-        if let Some(comparison) = &self.comparison {
-            output.table("models.csv", &self.scores(comparison)?)?;
-        }
+        output.table("predictions.csv", &self.predicted_bands()?)?;
+        output.table("models.csv", &self.scores()?)?;
         output::write_result(&mut output, self, &self.page())?;
         Ok(output)
     }
@@ -123,9 +119,10 @@ impl Sequences {
         rows.table
     }
 
-    fn scores(&self, comparison: &Comparison) -> Made {
+    fn scores(&self) -> Made {
         let names = self.band_names();
-        let bands = comparison.methods().flat_map(|found| names.iter().zip(&found.bands).map(move |(name, score)| (found, name, score)));
+        let methods = self.comparison.iter().flat_map(Comparison::methods);
+        let bands = methods.flat_map(|found| names.iter().zip(&found.bands).map(move |(name, score)| (found, name, score)));
         Rows::new(bands)
             .text("model", |row| row.0.method)
             .text("band", |row| row.1)
