@@ -17,6 +17,8 @@ pub enum ErrorKind {
     YearMissing,
     /// Its dates can be read in more than one way. Give a [`DateOrder`](crate::DateOrder).
     AmbiguousDates,
+    /// It is a log of several courses. Choose one in [`LogOptions`](crate::LogOptions).
+    SeveralCourses,
     /// The progress callback asked for the work to stop.
     Cancelled,
 }

@@ -10,7 +10,7 @@ use crate::{Events, Fact, Log, Person, Time};
 pub(super) struct Evidence {
     pub taught: Option<Time>,
     pub viewed: Option<Time>,
-    /// An event that shows the log to be Moodle's, in English.
+    /// An event that shows the log to be Moodle's, with names that we know.
     pub everyday: Option<Time>,
 }
 

@@ -15,6 +15,8 @@ use crate::{Error, ErrorKind};
 /// How long before the start a date without a year may lie, rather than ten months after it.
 const EARLIEST_DAYS: i32 = 56;
 
+const SAME_BOTH_WAYS: &str = "dates that read the same both ways";
+
 /// Which number is which in a date such as `3/04/21`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -87,6 +89,11 @@ impl Reading {
     pub(crate) fn settle_in_language(clues: &Clues<'_>, usual: Option<DateOrder>) -> Result<Self, Error> {
         let reading = Self { order: clues.order(usual)?, years: clues.years()?, is_swapped: false };
         Ok(Self { is_swapped: clues.is_swapped(reading)?, ..reading })
+    }
+
+    /// The order, if it makes a difference.
+    pub(crate) fn shown_order(self) -> Option<DateOrder> {
+        self.order.filter(|&(_, clue)| clue != SAME_BOTH_WAYS).map(|(order, _)| order)
     }
 
     pub(crate) fn lacks_years(self) -> bool {
@@ -171,7 +178,7 @@ impl Clues<'_> {
         let Some(&(doubtful, ..)) =
             all.iter().find(|&&(_, parts, _)| DayFirst.date(parts) != MonthFirst.date(parts))
         else {
-            return Ok(Some((DayFirst, "dates that read the same both ways")));
+            return Ok(Some((DayFirst, SAME_BOTH_WAYS)));
         };
         if all.iter().all(|&(.., has_dots)| has_dots) {
             return Ok(Some((DayFirst, "the dots between the numbers")));

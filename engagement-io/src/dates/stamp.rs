@@ -50,20 +50,16 @@ impl<'a> Stamp<'a> {
         let (hour, minute, second) = (parts.next()??, parts.next()??, parts.next().unwrap_or(Some(0))?);
 
         let suffix = &suffix[suffix.iter().take_while(|byte| b"0123456789.,".contains(byte)).count()..];
-        if suffix == b"Z" {
-            return Self::at(str::from_utf8(cell).ok()?.parse().ok()?, zone);
-        }
-        let mut suffix = String::from_utf8_lossy(suffix).to_lowercase();
-        suffix.retain(|c| !c.is_whitespace() && !".\u{fffd}".contains(c));
-        let hour = match suffix.as_str() {
-            "" | "uhr" | "h" => hour,
-            "am" | "πμ" | "öö" if hour <= 12 => hour % 12,
-            "pm" | "μμ" | "ös" if hour <= 12 => hour % 12 + 12,
-            _ => {
+        let hour = match suffix.trim_ascii_start() {
+            [] => hour,
+            [b'Z' | b'+' | b'-', ..] | [b'U', b'T', b'C', ..] => {
                 let text = str::from_utf8(cell).ok()?;
                 let tidied = || text.replace(" UTC", "Z").replace(" +", "+").replace(" -", "-").parse().ok();
                 return Self::at(text.parse().ok().or_else(tidied)?, zone);
             }
+            b"AM" if hour <= 12 => hour % 12,
+            b"PM" if hour <= 12 => hour % 12 + 12,
+            word => hour_with_word(hour, word)?,
         };
         let is_valid = hour < 24 && minute < 60 && second < 60 && parts.next().is_none();
         is_valid.then(|| {
@@ -102,6 +98,18 @@ impl<'a> Stamp<'a> {
         Time::from_seconds(instant.as_second() + i64::from(zone.to_offset(instant).seconds()))
             .ok()
             .map(Self::Exact)
+    }
+}
+
+/// The hour of the day, given the word that follows the time.
+fn hour_with_word(hour: u64, word: &[u8]) -> Option<u64> {
+    let mut word = String::from_utf8_lossy(word).to_lowercase();
+    word.retain(|c| !c.is_whitespace() && !".\u{fffd}".contains(c));
+    match word.as_str() {
+        "" | "uhr" | "h" => Some(hour),
+        "am" | "πμ" | "öö" if hour <= 12 => Some(hour % 12),
+        "pm" | "μμ" | "ös" if hour <= 12 => Some(hour % 12 + 12),
+        _ => None,
     }
 }
 

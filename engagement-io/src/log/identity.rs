@@ -9,7 +9,10 @@ use foldhash::{HashMap, HashSet};
 use super::Skip;
 use super::columns::Format;
 use super::description::Id;
-use super::scan::{Enrolment, Scanner, What, Who};
+use super::export::Export;
+use super::labels::{Label, code};
+use super::languages::{is_guest, is_logged_in_as};
+use super::scan::{Enrolment, Who};
 use crate::read::Decoder;
 
 /// The time of each id's first row. It takes a pass over the log, and few logs need it.
@@ -63,13 +66,11 @@ pub(super) struct Names {
 }
 
 impl Names {
-    fn text(self, cell: &[u8]) -> String {
+    pub(super) fn text(self, cell: &[u8]) -> String {
         let text = self.decoder.text(cell);
         // Moodle guards text that looks like a formula with an apostrophe.
         match text.strip_prefix('\'') {
-            Some(rest)
-                if self.format == Format::Moodle && rest.trim_start().starts_with(['=', '+', '-', '@']) =>
-            {
+            Some(rest) if self.format.is_report() && rest.trim_start().starts_with(['=', '+', '-', '@']) => {
                 rest.into()
             }
             _ => text,
@@ -80,34 +81,32 @@ impl Names {
     fn person(self, cell: &[u8]) -> Result<String, Skip> {
         let name = self.text(cell);
         match name.as_str() {
-            "" | "-" => Err(Skip::NoUser),
-            _ if self.format != Format::Moodle => Ok(name),
-            _ if name.eq_ignore_ascii_case("Guest user") => Err(Skip::Guest),
-
+            "" | "-" | "NULL" | "\\N" => Err(Skip::NoUser),
+            _ if self.format.is_report() && is_guest(&name) => Err(Skip::Guest),
+            _ if self.format == Format::Oulad => Ok(code(&name).into()),
             _ => Ok(name),
         }
     }
 
-    fn item(self, cell: &[u8]) -> String {
-        let text = self.text(cell);
-        // Some versions of Moodle leave `&amp;` in, and users write their patterns for the name that they see.
-        if self.format == Format::Moodle {
-            html_escape::decode_html_entities(&text).trim().into()
-        } else {
-            text
-        }
+    /// What a column of ids has, if anything. Moodle's ids of 0 and below are not people.
+    fn id(self, cell: &[u8]) -> Option<String> {
+        let id = code(&self.text(cell)).to_owned();
+        let is_nobody = self.format == Format::Logstore && (id == "0" || id.starts_with('-'));
+        (!id.is_empty() && !is_nobody).then_some(id)
     }
 }
 
 /// The people of a log.
+#[derive(Default)]
 pub(super) struct People {
-    names: Names,
     /// Every name. If there is none, the ids stand for them.
     known: HashSet<String>,
     /// The ids that belong to each name.
     ids: HashMap<String, Vec<Id>>,
     /// The name to which each id belongs.
     owners: HashMap<Id, String>,
+    /// What a column of ids has beside each name.
+    stated: HashMap<String, HashSet<String>>,
 }
 
 /// How surely a row ties an id to a name, surest first.
@@ -121,20 +120,35 @@ enum Claim {
 
 impl People {
     /// An id belongs to the name with the surest claim to it, and then with the most rows.
-    pub(super) fn new(scanners: &[Scanner], names: Names) -> Self {
-        let seen = || scanners.iter().flat_map(|scanner| scanner.who.iter());
-        let known = seen().filter_map(|(cell, _)| names.person(cell).ok()).collect();
-        let mut people = Self { names, known, ids: HashMap::default(), owners: HashMap::default() };
+    pub(super) fn new(exports: &[Export<'_>]) -> Self {
+        let scanners =
+            || exports.iter().flat_map(|export| export.scanners.iter().map(|found| (found, export.names)));
+        let seen =
+            || scanners().flat_map(|(scanner, names)| scanner.who.iter().map(move |(_, who)| (who, names)));
+        let mut people = Self::default();
+        for (who, names) in seen() {
+            let Ok(name) = names.person(&who.name) else { continue };
+            if let Some(id) = names.id(&who.stated_id) {
+                people.stated.entry(name.clone()).or_default().insert(id);
+            }
+            people.known.insert(name);
+        }
 
-        let acted = seen().filter(|(_, who)| who.names_actor).map(|(cell, who)| {
-            (who.id, if who.affects_other { Claim::ActedOnAnother } else { Claim::Acted }, cell, who.rows)
+        let acted = seen().filter(|(who, _)| who.names_actor).map(|(who, names)| {
+            (
+                who.id,
+                if who.affects_other { Claim::ActedOnAnother } else { Claim::Acted },
+                &who.name,
+                who.rows,
+                names,
+            )
         });
-        let enrolments = scanners.iter().flat_map(|scanner| &scanner.enrolments);
+        let enrolled = scanners().flat_map(|(scanner, names)| {
+            scanner.enrolments.iter().map(move |found| (found.id, Claim::WasEnrolled, &found.name, 1, names))
+        });
         let mut rows = HashMap::<(Id, Claim, String), u64>::default();
-        for (id, claim, cell, count) in
-            acted.chain(enrolments.map(|found| (found.id, Claim::WasEnrolled, &*found.name, 1)))
-        {
-            if let (1.., Ok(name)) = (id, people.name(cell)) {
+        for (id, claim, cell, count, names) in acted.chain(enrolled).filter(|&(id, ..)| id != 0) {
+            if let Ok(name) = people.name(cell, names) {
                 *rows.entry((id, claim, name)).or_default() += count;
             }
         }
@@ -149,13 +163,13 @@ impl People {
         people
     }
 
-    fn name(&self, cell: &[u8]) -> Result<String, Skip> {
-        let name = self.names.person(cell)?;
+    fn name(&self, cell: &[u8], names: Names) -> Result<String, Skip> {
+        let name = names.person(cell)?;
         // "as" is a part of some names too, but then its two sides are not whole names.
-        let are_two = |(x, y): (&str, &str)| {
+        let are_two = |x: &str, y: &str| {
             self.known.contains(x) || self.known.contains(y) || x.contains(' ') && y.contains(' ')
         };
-        if self.names.format == Format::Moodle && name.split_once(" as ").is_some_and(are_two) {
+        if names.format.is_report() && is_logged_in_as(&name, are_two) {
             Err(Skip::LoggedInAs)
         } else {
             Ok(name)
@@ -166,12 +180,23 @@ impl People {
     pub(super) fn actor(
         &self,
         log: &mut LogBuilder,
-        cell: &[u8],
         who: &Who,
+        names: Names,
         debuts: &Debuts<'_>,
     ) -> Meaning<Result<PersonId, Skip>> {
         let has_own_id = who.id != 0 && who.names_actor;
-        let name = match self.name(cell) {
+        let name = self.name(&who.name, names);
+        let stated = name.as_ref().ok().and_then(|name| self.stated.get(name));
+        let only_id = || stated.filter(|ids| ids.len() == 1)?.iter().next().cloned();
+        let name = match (name, names.id(&who.stated_id).or_else(only_id)) {
+            _ if who.is_borrowed => Err(Skip::LoggedInAs),
+            (name @ (Ok(_) | Err(Skip::NoUser)), Some(id)) => {
+                return Meaning::always(Ok(log.person(&name.unwrap_or_default(), Some(&id))));
+            }
+            (Ok(_), None) if stated.is_some() => Err(Skip::UnknownNamesake),
+            (name, _) => name,
+        };
+        let name = match name {
             Err(Skip::NoUser) if self.known.is_empty() && has_own_id => {
                 return Meaning::always(Ok(person(log, "", who.id)));
             }
@@ -203,13 +228,22 @@ impl People {
         &self,
         log: &mut LogBuilder,
         enrolment: &Enrolment,
+        names: Names,
         debuts: &Debuts<'_>,
     ) -> Option<PersonId> {
         match self.owners.get(&enrolment.id) {
             Some(name) => Some(person(log, name, enrolment.id)),
+            None if names.format == Format::Logstore => {
+                Some(log.person("", Some(&names.id(&enrolment.name)?)))
+            }
             None => {
-                let who = Who { id: enrolment.id, names_actor: true, affects_other: false, rows: 1 };
-                self.actor(log, &enrolment.name, &who, debuts).late.ok()
+                let who = Who {
+                    name: enrolment.name.clone(),
+                    id: enrolment.id,
+                    names_actor: true,
+                    ..Who::default()
+                };
+                self.actor(log, &who, names, debuts).late.ok()
             }
         }
     }
@@ -221,35 +255,36 @@ fn person(log: &mut LogBuilder, name: &str, id: Id) -> PersonId {
 
 /// The items of a log.
 pub(super) struct Items {
-    names: Names,
     modules: HashMap<String, HashSet<Id>>,
 }
 
 impl Items {
-    pub(super) fn new(scanners: &[Scanner], names: Names) -> Self {
+    pub(super) fn new(exports: &[Export<'_>]) -> Self {
         let mut modules = HashMap::<String, HashSet<Id>>::default();
-        for (_, what) in
-            scanners.iter().flat_map(|scanner| scanner.what.iter()).filter(|(_, what)| what.module != 0)
+        for label in
+            exports.iter().flat_map(|export| export.labels.iter().flatten()).filter(|label| label.module != 0)
         {
-            modules.entry(names.item(&what.cells[0])).or_default().insert(what.module);
+            modules.entry(label.item.clone()).or_default().insert(label.module);
         }
-        Self { names, modules }
+        Self { modules }
     }
 
     pub(super) fn activity(
         &self,
         log: &mut LogBuilder,
-        what: &What,
+        label: &Label,
         debuts: &Debuts<'_>,
     ) -> Meaning<ActivityId> {
-        let (item, [_, component, action, _]) = (self.names.item(&what.cells[0]), &what.cells);
+        let Label { item, id, module, component, action } = label;
+        if !id.is_empty() {
+            return Meaning::always(log.activity(item, Some(id), component, action));
+        }
         let mut activity = |module: Id| {
-            let module = (module != 0).then(|| module.to_string());
-            log.activity(&item, module.as_deref(), &self.names.text(component), &self.names.text(action))
+            log.activity(item, (module != 0).then(|| module.to_string()).as_deref(), component, action)
         };
         // Some events of a module do not give its id. While only one module has the name, they are that module's.
-        match self.modules.get(&item).filter(|_| what.module == 0 && Item::names_material(&item)) {
-            None => Meaning::always(activity(what.module)),
+        match self.modules.get(item).filter(|_| *module == 0 && Item::names_material(item)) {
+            None => Meaning::always(activity(*module)),
             Some(ids) if ids.len() == 1 => Meaning::always(activity(ids.iter().next().copied().unwrap_or(0))),
             Some(ids) => {
                 let unknown = activity(0);

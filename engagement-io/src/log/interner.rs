@@ -63,6 +63,16 @@ impl<V> Interner<V> {
         (number, &mut self.values[number as usize].1)
     }
 
+    #[inline]
+    pub(super) fn at_mut(&mut self, number: u32) -> &mut V {
+        &mut self.values[number as usize].1
+    }
+
+    #[inline]
+    pub(super) fn at(&self, number: u32) -> &V {
+        &self.values[number as usize].1
+    }
+
     #[cold]
     fn add(&mut self, key: &[u8], tag: u64, make: impl FnOnce() -> V) -> u32 {
         let (start, number) = (self.bytes.len(), self.values.len() as u32);

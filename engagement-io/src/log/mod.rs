@@ -1,43 +1,40 @@
-//! Reads a log: threads scan chunks into numbers, then dates and identities are settled for the whole file.
+//! Reads a log: threads scan chunks into numbers, then dates and identities are settled for the whole of it.
 
 mod columns;
+mod courses;
 mod description;
+mod events;
+mod export;
 mod identity;
 mod interner;
+mod labels;
+mod languages;
+mod layout;
+mod overlap;
 mod resolve;
 mod scan;
 mod summary;
 mod times;
 
+pub use crate::read::Container;
 pub use columns::{Field, Format};
 pub use summary::{LogSummary, Skip, Unreadable};
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io;
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::AtomicUsize;
 
 use engagement_core::{Date, Log, Progress};
 use jiff::tz::TimeZone;
-use rayon::prelude::*;
 
-use crate::error::quote;
-use crate::read::{Chunk, Decoder, Records, Sheet};
-use crate::{DateOrder, Error, ErrorKind};
-use columns::Columns;
-use identity::Names;
+use crate::{DateOrder, Error};
+use export::Export;
 use resolve::Account;
-use scan::{Layout, MOST_DATES, Scanned, Scanner};
-use times::{Midnights, Part};
-
-/// The most rows that one log can have. They take 20 bytes each while it is read.
-const MOST_ROWS: usize = 250_000_000;
 
 /// What a log file may be unable to say about itself.
 #[derive(Clone, Debug, Default)]
 pub struct LogOptions {
-    /// The course's first day, which gives the year to dates without one.
+    /// The course's first day, which gives the year to dates without one, and is day 0 of OULAD's day numbers.
     pub start: Option<Date>,
     /// The order of dates such as `3/4/21`. It is needed only where the file cannot settle it.
     pub date_order: Option<DateOrder>,
@@ -45,25 +42,21 @@ pub struct LogOptions {
     pub time_zone: Option<TimeZone>,
     /// The headings of columns that are called something else.
     pub columns: BTreeMap<Field, String>,
-    /// The course to read, where the file holds several.
+    /// The course to read, where the file holds several: one of [`LogSummary::courses`], or
+    /// [`ALL_COURSES`](Self::ALL_COURSES). The rows of other courses take no memory.
     pub course: Option<String>,
 }
 
-/// Reads several exports of one course as one log.
-pub fn read_logs(
-    paths: &[impl AsRef<Path>],
-    options: &LogOptions,
-    progress: Progress<'_>,
-) -> Result<(Log, LogSummary), Error> {
-    match paths {
-        [path] => read_log(path, options, progress),
-        _ => Err(Error::invalid(Path::new("log"), "lists several files, but only one can be read")),
-    }
+impl LogOptions {
+    /// The value of [`course`](Self::course) that reads all of a file's courses as one.
+    pub const ALL_COURSES: &str = "*";
 }
 
-/// Reads Moodle's CSV log in English, or any table with a student and a time. It may be gzipped.
+/// Reads a log in any [`Format`] and any [`Container`]. It may be gzipped.
 ///
 /// Rows that are no student's activity, and a few unreadable ones, are left out and accounted for in the summary.
+/// IP addresses are never read. An event of Moodle's that is not in English keeps its name, and gains the English
+/// one where that bears on roles or enrolment: `Curso visto (Course viewed)`.
 ///
 /// # Errors
 ///
@@ -74,50 +67,84 @@ pub fn read_log(
     options: &LogOptions,
     progress: Progress<'_>,
 ) -> Result<(Log, LogSummary), Error> {
-    let path = path.as_ref();
-    let sheet = Sheet::open(path, |header| Columns::find(header, &options.columns).found.len())?;
-    let header = sheet.header.clone();
-    let columns = Columns::find(&header, &options.columns);
-    columns.check(&header, &options.columns, path)?;
+    read_logs(&[path], options, progress)
+}
 
-    let layout =
-        Layout::new(&columns, header.names.len(), options.time_zone.clone().unwrap_or(TimeZone::UTC));
-    let (scanners, parts) = scan(path, sheet, &layout, progress)?;
-    check_one_course(path, &scanners)?;
-    let is_cut_short = parts.iter().rev().find_map(|part| part.scanned.is_cut).unwrap_or(false);
-    let midnights = Midnights::settle(path, &scanners, &parts, columns.format == Format::Moodle, options)?;
-    let cells = scanners.iter().flat_map(|scanner| {
-        let what = scanner.what.iter().flat_map(|(_, what)| &what.cells).map(|cell| &**cell);
-        scanner
-            .who
-            .iter()
-            .map(|(name, _)| name)
-            .chain(what)
-            .chain(scanner.enrolments.iter().map(|found| &*found.name))
-    });
-    let decoder = Decoder::of(cells);
-    let (log, account, users) =
-        resolve::resolve(&scanners, parts, &midnights, Names { decoder, format: columns.format });
-    check_readable(path, &account, users)?;
+/// Reads several exports of one course, in any order, as if they were one full export.
+///
+/// An event counts as often as the export that has it most often, so two clicks in one minute both stay. The summary
+/// gives the figures of the whole, and the form of the export that begins earliest.
+///
+/// ```
+/// use engagement_core::Progress;
+/// use engagement_io::{LogOptions, read_logs};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let paths = ["week1.csv", "week2.csv"].map(|name| folder.path().join(name));
+/// std::fs::write(&paths[0], "student,time\ns1,2024-09-30 09:00\ns1,2024-10-06 09:00\n")?;
+/// std::fs::write(&paths[1], "student,time\ns1,2024-10-06 09:00\ns1,2024-10-06 09:00\n")?;
+/// let (log, summary) = read_logs(&paths, &LogOptions::default(), Progress::NONE)?;
+/// assert_eq!((log.len(), summary.repeated_rows), (3, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// Those of [`read_log`]; and if there is no path, the exports differ in format or language, or they cover the same
+/// days and yet have few rows in common, as when their time zones differ.
+pub fn read_logs(
+    paths: &[impl AsRef<Path>],
+    options: &LogOptions,
+    progress: Progress<'_>,
+) -> Result<(Log, LogSummary), Error> {
+    let rows = AtomicUsize::new(0);
+    let scan = |path| Export::scan(path, options, &rows, progress);
+    let mut exports = paths.iter().map(AsRef::as_ref).map(scan).collect::<Result<Vec<_>, _>>()?;
+    if exports.is_empty() {
+        return Err(Error::invalid(Path::new("log"), "lists no file; name at least one"));
+    }
+    courses::check(&exports, options)?;
+    times::settle(&mut exports, options)?;
+    labels::unify(&mut exports);
+    overlap::mark_repeats(&mut exports)?;
 
+    let ends_short = |export: &Export<'_>| export.parts.iter().rev().find_map(|part| part.scanned.is_cut);
+    let is_cut_short = exports.iter().any(|export| ends_short(export) == Some(true));
+    let (log, accounts, users) = resolve::resolve(&mut exports);
+    for (export, account) in exports.iter().zip(&accounts) {
+        check_readable(export, account, users)?;
+    }
+    let newest_first = accounts[0].is_newest_first();
+    let of_export = |(export, mut account): (&Export<'_>, Account)| {
+        let file = export.path.file_name().unwrap_or_default().display();
+        for row in account.unreadable.iter_mut().filter(|_| paths.len() > 1) {
+            row.cause = format!("in {file}, {}", row.cause);
+        }
+        account
+    };
+    let account = exports.iter().zip(accounts).map(of_export).fold(Account::default(), Account::then);
+
+    let Export { header, columns, names, midnights, .. } = &exports[0];
     let summary = LogSummary {
         events: account.events,
         users,
         first: account.span.map(|(first, _)| first),
         last: account.span.map(|(_, last)| last),
         format: columns.format,
+        language: columns.language.map(|language| language.code),
+        container: header.container,
         separator: header.separator.into(),
-        encoding: decoder.0.name(),
-        columns: columns
-            .found
-            .iter()
-            .map(|(&field, &column)| (field, header.names[column].clone()))
-            .collect(),
+        encoding: names.decoder.0.name(),
+        columns: columns.found.iter().map(|(&field, &at)| (field, header.names[at].clone())).collect(),
+        courses: courses::named(&exports),
         date_order: midnights.reading.order.map(|(order, _)| order),
         date_order_from: midnights.reading.order.map(|(_, clue)| clue),
         year_from_start: midnights.reading.lacks_years(),
-        newest_first: account.is_newest_first(),
+        dates_swapped_back: exports.iter().any(|export| export.midnights.reading.is_swapped),
+        newest_first,
         skipped: Skip::ALL.into_iter().zip(account.skipped).filter(|&(_, rows)| rows > 0).collect(),
+        repeated_rows: account.repeated_rows,
+        mended_rows: account.mended_rows,
         unreadable_rows: account.unreadable_rows,
         unreadable: account.unreadable,
         is_cut_short,
@@ -125,88 +152,11 @@ pub fn read_log(
     Ok((log.build(), summary))
 }
 
-/// Why a thread stopped scanning early.
-enum Stop {
-    Failed(io::Error),
-    Refused(Error),
-}
-
-/// Has every thread take chunks until there are none. The parts come back in the order of the file.
-fn scan(
-    path: &Path,
-    sheet: Sheet,
-    layout: &Layout,
-    progress: Progress<'_>,
-) -> Result<(Vec<Scanner>, Vec<Part>), Error> {
-    let (chunks, rows) = (Mutex::new(sheet.chunks), AtomicUsize::new(0));
-    let lock = || chunks.lock().unwrap_or_else(PoisonError::into_inner);
-    let work = |scanner: &mut Scanner, found: &mut Vec<Scanned>| {
-        let (mut chunk, mut records) = (Chunk::default(), Records::new(sheet.header.separator));
-        loop {
-            let mut chunks = lock();
-            let Some(number) = chunks.next(&mut chunk).map_err(Stop::Failed)? else { return Ok(()) };
-            let (done, total) = chunks.progress();
-            let cancelled = |cancelled| Stop::Refused(Error::new(ErrorKind::Cancelled, path, cancelled));
-            progress.report("Reading the log", done, total).map_err(cancelled)?;
-            drop(chunks);
-
-            let scanned = scanner.scan(layout, &mut records, &chunk, number);
-            let more = scanned.rows.len() + scanned.unreadable_rows as usize;
-            found.push(scanned);
-            if rows.fetch_add(more, Ordering::Relaxed) + more > MOST_ROWS {
-                let problem =
-                    format!("has over {MOST_ROWS} rows, which is the limit; export one course at a time");
-                return Err(Stop::Refused(Error::invalid(path, problem)));
-            }
-            if scanner.days.iter().len() > MOST_DATES {
-                return Err(Stop::Refused(times::too_many_dates(path)));
-            }
-        }
-    };
-    let run = |_| {
-        let (mut scanner, mut found) = (Scanner::default(), Vec::new());
-        let stop = work(&mut scanner, &mut found).inspect_err(|_| lock().stop()).err();
-        (scanner, (found, stop))
-    };
-    let (scanners, (found, stops)): (Vec<_>, (Vec<_>, Vec<_>)) =
-        (0..rayon::current_num_threads()).into_par_iter().map(run).unzip();
-
-    let of_scanner = |(scanner, found): (usize, Vec<Scanned>)| {
-        found.into_iter().map(move |scanned| Part { scanner, first_line: 0, scanned })
-    };
-    let mut parts: Vec<Part> = found.into_iter().enumerate().flat_map(of_scanner).collect();
-    parts.sort_unstable_by_key(|part| part.scanned.number);
-    let mut line = sheet.first_line;
-    for part in &mut parts {
-        part.first_line = line;
-        line += part.scanned.lines;
-    }
-    match stops.into_iter().flatten().next() {
-        Some(Stop::Failed(cause)) => Err(Sheet::failure(path, &cause, line)),
-        Some(Stop::Refused(error)) => Err(error),
-        None => Ok((scanners, parts)),
-    }
-}
-
-/// Scoring several courses as one would rank students by how many they take.
-fn check_one_course(path: &Path, scanners: &[Scanner]) -> Result<(), Error> {
-    let courses =
-        scanners.iter().flat_map(|scanner| scanner.what.iter()).map(|(_, what)| what.cells[3].trim_ascii());
-    let courses: BTreeSet<&[u8]> = courses.filter(|course| !course.is_empty()).collect();
-    if courses.len() <= 1 {
-        return Ok(());
-    }
-    let some: Vec<String> = courses.iter().take(2).map(quote).collect();
-    let problem = format!(
-        "holds {} courses, such as {}; save each course's rows as a file of its own",
-        courses.len(),
-        some.join(" and ")
-    );
-    Err(Error::invalid(path, problem))
-}
-
-fn check_readable(path: &Path, account: &Account, users: usize) -> Result<(), Error> {
-    let (bad, all) = (account.unreadable_rows, account.unreadable_rows + account.events);
+fn check_readable(export: &Export<'_>, account: &Account, users: usize) -> Result<(), Error> {
+    let courses = export.scanners.iter().flat_map(|scanner| scanner.courses.iter());
+    let others: u64 = courses.filter(|(_, course)| !course.is_wanted).map(|(_, course)| course.rows).sum();
+    let (path, bad) = (export.path, account.unreadable_rows);
+    let all = bad + account.events + account.repeated_rows + others;
     if let Some(first) = account.unreadable.first().filter(|_| 2 * bad > all || bad > 100 && 10 * bad > all) {
         let problem = format!(
             "{}. In all, {bad} of {all} rows cannot be read; mend them, or download the log again",

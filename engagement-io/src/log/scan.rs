@@ -1,18 +1,16 @@
 //! One thread's pass over its chunks of a log. Each row becomes three small numbers; what they mean is settled
 //! later, once for each distinct value, when the whole file is known.
 
-use std::ops::RangeInclusive;
-
 use engagement_core::{Fact, Time};
-use jiff::tz::TimeZone;
 
-use super::columns::{Columns, Field};
+use super::courses::Course;
 use super::description::{self, Id, Subject};
 use super::interner::Interner;
+use super::layout::{Fault, Layout, WHAT};
+use super::{Format, Skip, labels};
 use crate::dates::{Spelling, Stamp, whole_number};
-use crate::error::quote;
 use crate::number::Number;
-use crate::read::{Chunk, Record, Records};
+use crate::read::{Chunk, Record, Records, Rejoined};
 
 /// A row's time is the number of its date, above this many bits of seconds since midnight.
 const SECOND_BITS: u32 = 17;
@@ -42,7 +40,13 @@ impl RawRow {
 }
 
 /// A name, and the first user id of a row that has it.
+#[derive(Default)]
 pub(super) struct Who {
+    pub name: Box<[u8]>,
+    /// What a column of ids has.
+    pub stated_id: Box<[u8]>,
+    /// Somebody else was logged in as them.
+    pub is_borrowed: bool,
     pub id: Id,
     /// This kind of event names its actor first.
     pub names_actor: bool,
@@ -52,11 +56,14 @@ pub(super) struct Who {
 }
 
 pub(super) struct What {
-    /// The item, the component, the action and the course.
-    pub cells: [Box<[u8]>; 4],
+    /// Those of [`WHAT`].
+    pub cells: [Box<[u8]>; WHAT.len()],
     pub module: Id,
-    /// It came from a script or a restore, not from a person at a screen.
-    pub is_automatic: bool,
+    /// Why it is nobody's activity in the course.
+    pub skip: Option<Skip>,
+    /// The event's name, if the log does not have it in English.
+    pub english: Option<String>,
+    pub rows: u64,
     pub fact: Option<Fact>,
     subject: Subject,
 }
@@ -70,8 +77,8 @@ pub(super) enum Day {
 
 /// Somebody was enrolled or unenrolled.
 pub(super) struct Enrolment {
-    /// Its chunk and line.
-    pub place: (usize, u64),
+    /// Its chunk, and its row's index there.
+    pub place: (usize, usize),
     pub row: RawRow,
     pub fact: Fact,
     pub name: Box<[u8]>,
@@ -90,6 +97,7 @@ pub(super) struct Scanned {
     pub jumps: Vec<(usize, u64)>,
     /// Whether its last row, if it has one, stops short.
     pub is_cut: Option<bool>,
+    pub mended_rows: u64,
     pub unreadable_rows: u64,
     /// The line and the cause of the first few.
     pub unreadable: Vec<(u64, String)>,
@@ -111,58 +119,12 @@ impl Scanned {
     }
 }
 
-/// The columns, in the form that is quickest to use. A missing one is past the end of every row, and so empty.
-pub(super) struct Layout {
-    time: usize,
-    student: usize,
-    affected: usize,
-    description: usize,
-    origin: usize,
-    count: Option<usize>,
-    what: [usize; 4],
-    /// The columns of `what`, with neighbours joined, so that they usually make one key with no copying.
-    what_spans: Vec<RangeInclusive<usize>>,
-    /// A row may lack its last cells, but none of those that say who did what, and when.
-    widths: RangeInclusive<usize>,
-    zone: TimeZone,
-}
-
-impl Layout {
-    pub(super) fn new(columns: &Columns, width: usize, zone: TimeZone) -> Self {
-        const MISSING: usize = u32::MAX as usize >> 1;
-        let column = |field| columns.get(field).unwrap_or(MISSING);
-        let what = [Field::Item, Field::Component, Field::Action, Field::Course].map(column);
-        let mut present: Vec<usize> = what.into_iter().filter(|&column| column != MISSING).collect();
-        present.sort_unstable();
-        let needed = columns.found.iter().filter(|(field, _)| **field != Field::Affected);
-        Self {
-            time: column(Field::Time),
-            student: column(Field::Student),
-            affected: column(Field::Affected),
-            description: column(Field::Description),
-            origin: column(Field::Origin),
-            count: columns.get(Field::Count),
-            what,
-            what_spans: present.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..=run[run.len() - 1]).collect(),
-            widths: needed.map(|(_, column)| column + 1).max().unwrap_or(0)..=width,
-            zone,
-        }
-    }
-}
-
-/// Why a row cannot be read.
-enum Fault {
-    Quote,
-    Width,
-    Time,
-    Count,
-}
-
 #[derive(Default)]
 pub(super) struct Scanner {
     pub who: Interner<Who>,
     pub what: Interner<What>,
     pub days: Interner<Day>,
+    pub courses: Interner<Course>,
     pub enrolments: Vec<Enrolment>,
     /// The date of the row before, which is nearly always that of the next, and its number.
     last_date: (Vec<u8>, Option<u32>),
@@ -171,6 +133,13 @@ pub(super) struct Scanner {
 }
 
 impl Scanner {
+    /// The distinct cells that will become text.
+    pub(super) fn cells(&self) -> impl Iterator<Item = &[u8]> {
+        let who = self.who.iter().flat_map(|(_, who)| [&who.name, &who.stated_id]);
+        let what = self.what.iter().flat_map(|(_, what)| &what.cells);
+        who.chain(what).chain(self.enrolments.iter().map(|found| &found.name)).map(|cell| &**cell)
+    }
+
     pub(super) fn scan(
         &mut self,
         layout: &Layout,
@@ -180,9 +149,18 @@ impl Scanner {
     ) -> Scanned {
         let (mut scanned, mut next_line) = (Scanned { number, ..Scanned::default() }, 0);
         self.rows.clear();
-        while let Some(record) = records.next(chunk) {
+        let mut rejoined = Rejoined::default();
+        while let Some(mut record) = records.next(chunk) {
+            if record.len() > layout.headed && layout.format == Format::Moodle {
+                let is_split = |cell| layout.is_split(record, cell);
+                if (0..record.len() - 1).any(is_split) {
+                    record = rejoined.of(record, is_split);
+                    scanned.mended_rows += 1;
+                }
+            }
             match self.row(layout, record, &mut scanned) {
-                Ok(row) => {
+                Ok(None) => scanned.is_cut = Some(false),
+                Ok(Some(row)) => {
                     if record.line != next_line {
                         scanned.jumps.push((self.rows.len(), record.line));
                     }
@@ -199,8 +177,14 @@ impl Scanner {
         Scanned { rows: self.rows.clone(), lines: records.rewind(), ..scanned }
     }
 
+    /// The row, unless it is of another course.
     #[inline]
-    fn row(&mut self, layout: &Layout, record: Record<'_>, scanned: &mut Scanned) -> Result<RawRow, Fault> {
+    fn row(
+        &mut self,
+        layout: &Layout,
+        record: Record<'_>,
+        scanned: &mut Scanned,
+    ) -> Result<Option<RawRow>, Fault> {
         if record.is_broken {
             return Err(Fault::Quote);
         }
@@ -209,74 +193,136 @@ impl Scanner {
         {
             return Err(Fault::Width);
         }
+        let course = layout.course.map(|columns| {
+            let cells = columns.map(|column| record.cell(column));
+            self.courses.intern(joined(&mut self.key, cells), 0, || Course::new(cells, layout)).0
+        });
+        let when = match layout.format {
+            Format::Oulad => {
+                let start = || layout.start?.try_into().ok();
+                let day_0 = course.map_or_else(start, |course| self.courses.at(course).day_0);
+                self.numbered_day(record.cell(layout.time), day_0)
+            }
+            _ => self.when(layout, record, (scanned.number, record.line)),
+        };
+        let mut skip =
+            matches!(record.cell(layout.origin).trim_ascii(), b"cli" | b"restore").then_some(Skip::Automatic);
+        if let Some(course) = course.map(|course| self.courses.at_mut(course)) {
+            course.rows += u64::from(when.is_some());
+            if !course.is_wanted {
+                return Ok(None);
+            }
+            skip = course.is_site.then_some(Skip::NoCourse).or(skip);
+        }
+        let when = when.ok_or(Fault::Time)?;
         let count = layout.count.map(|column| clicks(record.cell(column)).ok_or(Fault::Count)).transpose()?;
-        let when = self
-            .when(record.cell(layout.time), &layout.zone, (scanned.number, record.line))
-            .ok_or(Fault::Time)?;
         scanned.counts.extend(count);
 
         let description = record.cell(layout.description);
-        let module = description::module(description);
-        let is_automatic = matches!(record.cell(layout.origin).trim_ascii(), b"cli" | b"restore");
-        let key = if let [span] = &layout.what_spans[..] {
-            record.span(span.clone())
-        } else {
-            self.key.clear();
-            for span in &layout.what_spans {
-                self.key.extend_from_slice(record.span(span.clone()));
-                self.key.push(0);
-            }
-            &self.key
-        };
-        let (what, &mut What { subject, fact, .. }) =
-            self.what.intern(key, module << 1 | u64::from(is_automatic), || {
-                let cells = layout.what.map(|column| Box::from(record.cell(column)));
-                let action = String::from_utf8_lossy(record.cell(layout.what[2]));
-                What {
-                    cells,
-                    module,
-                    is_automatic,
-                    fact: Fact::of_action(&action),
-                    subject: Subject::of(&action),
-                }
-            });
-
-        let (name, affected) = (record.cell(layout.student), record.cell(layout.affected));
-        let id = description::first_user(description);
-        let affects_other = affected != b"-" && names_other(affected, name);
-        let names_actor = subject == Subject::Actor || subject == Subject::Attempter && !affects_other;
-        let tag = id << 2 | u64::from(names_actor) << 1 | u64::from(affects_other);
-        let (who, seen) = self.who.intern(name, tag, || Who { id, names_actor, affects_other, rows: 0 });
-        seen.rows += 1;
-
-        let row = RawRow { who, what, when };
+        let (what, subject, fact) = self.what(layout, record, description, skip);
+        let row = RawRow { who: self.who(layout, record, description, subject), what, when };
         if let Some(fact @ (Fact::Joined | Fact::Left)) = fact {
             self.enrolments.push(Enrolment {
-                place: (scanned.number, record.line),
+                place: (scanned.number, self.rows.len()),
                 row,
                 fact,
-                name: affected.into(),
+                name: record.cell(layout.affected).into(),
                 id: description::enrolled_user(description),
             });
         }
-        Ok(row)
+        Ok(Some(row))
     }
 
-    #[inline]
-    fn when(&mut self, cell: &[u8], zone: &TimeZone, place: (usize, u64)) -> Option<u32> {
-        let (date, seconds) = match Stamp::parse(cell, zone)? {
-            Stamp::Written(date, seconds) => match self.last_date {
-                (ref last, Some(number)) if last == date => (number, seconds),
-                _ => (self.another_date(date, place)?, seconds),
-            },
-            Stamp::Exact(time) => {
-                let seconds = time.seconds() % 86_400;
-                let midnight = Time::from_seconds(time.seconds() - seconds).ok()?;
-                (self.days.intern(&[], midnight.seconds() as u64, || Day::Exact(midnight)).0, seconds as u32)
+    #[inline(always)]
+    fn what(
+        &mut self,
+        layout: &Layout,
+        record: Record<'_>,
+        description: &[u8],
+        skip: Option<Skip>,
+    ) -> (u32, Subject, Option<Fact>) {
+        let module = description::module(description);
+        let key = match &layout.what_spans[..] {
+            [span] => record.span(span.clone()),
+            spans => joined(&mut self.key, spans.iter().map(|span| record.span(span.clone()))),
+        };
+        let tag = module << 2 | u64::from(skip.is_some()) << 1 | u64::from(description.is_empty());
+        let (number, what) = self.what.intern(key, tag, || {
+            let cells = layout.what.map(|column| Box::from(record.cell(column)));
+            let english = labels::english(layout.format, &cells, description);
+            let action = english.clone().unwrap_or_else(|| String::from_utf8_lossy(&cells[3]).into());
+            let (fact, subject) = (Fact::of_action(&action), Subject::of(&action));
+            What {
+                cells,
+                module,
+                skip,
+                english,
+                rows: 0,
+                fact: fact.filter(|_| skip != Some(Skip::NoCourse)),
+                subject,
             }
+        });
+        what.rows += 1;
+        (number, what.subject, what.fact)
+    }
+
+    #[inline(always)]
+    fn who(&mut self, layout: &Layout, record: Record<'_>, description: &[u8], subject: Subject) -> u32 {
+        let name = record.cell(layout.student);
+        let (number, who) = match layout.student_id.map(|column| record.cell(column)) {
+            Some(stated_id) => {
+                let is_borrowed = matches!(record.cell(layout.real_user).trim_ascii(), [b'1'..=b'9', ..]);
+                let who =
+                    || Who { name: name.into(), stated_id: stated_id.into(), is_borrowed, ..Who::default() };
+                self.who.intern(joined(&mut self.key, [name, stated_id]), is_borrowed.into(), who)
+            }
+            None => {
+                let (id, affected) = (description::first_user(description), record.cell(layout.affected));
+                let affects_other = affected != b"-" && names_other(affected, name);
+                let names_actor =
+                    subject == Subject::Actor || subject == Subject::Attempter && !affects_other;
+                let tag = id << 2 | u64::from(names_actor) << 1 | u64::from(affects_other);
+                self.who.intern(name, tag, || Who {
+                    name: name.into(),
+                    id,
+                    names_actor,
+                    affects_other,
+                    ..Who::default()
+                })
+            }
+        };
+        who.rows += 1;
+        number
+    }
+
+    #[inline(always)]
+    fn when(&mut self, layout: &Layout, record: Record<'_>, place: (usize, u64)) -> Option<u32> {
+        let (date, seconds) = match Stamp::parse(record.cell(layout.time), &layout.zone)? {
+            Stamp::Written([], seconds) => match Stamp::parse(record.cell(layout.date), &layout.zone)? {
+                Stamp::Written(date, _) => (date, seconds),
+                Stamp::Exact(day) => return Some(self.exact(day)? >> SECOND_BITS << SECOND_BITS | seconds),
+            },
+            Stamp::Written(date, seconds) => (date, seconds),
+            Stamp::Exact(time) => return self.exact(time),
+        };
+        let date = match self.last_date {
+            (ref last, Some(number)) if last == date => number,
+            _ => self.another_date(date, place)?,
         };
         // Past MOST_DATES this wraps, and the whole file is refused.
         Some(date << SECOND_BITS | seconds)
+    }
+
+    fn exact(&mut self, time: Time) -> Option<u32> {
+        let seconds = time.seconds() % 86_400;
+        let midnight = Time::from_seconds(time.seconds() - seconds).ok()?;
+        let (date, _) = self.days.intern(&[], 1 + midnight.seconds() as u64, || Day::Exact(midnight));
+        Some(date << SECOND_BITS | seconds as u32)
+    }
+
+    fn numbered_day(&mut self, cell: &[u8], day_0: Option<Time>) -> Option<u32> {
+        let days: i32 = str::from_utf8(cell).ok()?.trim().trim_end_matches(".0").parse().ok()?;
+        self.exact(Time::from_seconds(day_0?.seconds() + 86_400 * i64::from(days)).ok()?)
     }
 
     fn another_date(&mut self, date: &[u8], place: (usize, u64)) -> Option<u32> {
@@ -291,6 +337,17 @@ impl Scanner {
         self.last_date.1 = Some(number);
         Some(number)
     }
+}
+
+/// One key for several cells.
+#[inline]
+fn joined<'a, 'b>(key: &'a mut Vec<u8>, cells: impl IntoIterator<Item = &'b [u8]>) -> &'a [u8] {
+    key.clear();
+    for cell in cells {
+        key.extend_from_slice(cell);
+        key.push(0);
+    }
+    key
 }
 
 fn names_other(affected: &[u8], name: &[u8]) -> bool {
@@ -309,23 +366,4 @@ fn clicks(cell: &[u8]) -> Option<u32> {
         (number >= 0.0 && number.fract() == 0.0).then_some(number as u64)
     };
     whole_number(cell).or_else(formatted)?.try_into().ok()
-}
-
-impl Fault {
-    fn describe(self, layout: &Layout, record: Record<'_>) -> String {
-        match self {
-            Self::Quote => "a quote is opened and never closed".into(),
-            Self::Width => {
-                format!("the header has {} cells, but this row has {}", layout.widths.end(), record.len())
-            }
-            Self::Time => format!(
-                "{} is not a date and time, such as 2024-09-30 14:05",
-                quote(record.cell(layout.time))
-            ),
-            Self::Count => format!(
-                "the count {} is not a whole number",
-                quote(layout.count.map_or(&[][..], |column| record.cell(column)))
-            ),
-        }
-    }
 }

@@ -6,18 +6,23 @@ use engagement_core::Time;
 use foldhash::HashMap;
 
 use super::LogOptions;
+use super::export::Export;
 use super::scan::{Day, MOST_DATES, RawRow, Scanned, Scanner};
-use crate::Error;
 use crate::dates::{Clues, Reading, Spelling};
+use crate::{DateOrder, Error, ErrorKind};
 
 /// A scanned chunk, with the scanner that numbered it and the line on which it begins.
+#[derive(Default)]
 pub(super) struct Part {
     pub scanner: usize,
     pub first_line: u64,
     pub scanned: Scanned,
+    /// Whether an earlier export has each row. It is empty if none has any.
+    pub repeats: Vec<bool>,
 }
 
 /// The midnight of each date of each scanner, or `None` for a date that does not exist.
+#[derive(Default)]
 pub(super) struct Midnights {
     pub reading: Reading,
     pub by_scanner: Vec<Vec<Option<Time>>>,
@@ -36,14 +41,29 @@ pub(super) fn too_many_dates(path: &Path) -> Error {
     )
 }
 
+/// Settles the dates of each export. One that is too short to show their order takes it from the others, if they agree.
+pub(super) fn settle(exports: &mut [Export<'_>], options: &LogOptions) -> Result<(), Error> {
+    let alone: Vec<_> =
+        exports.iter().map(|export| Midnights::settle(export, options.date_order, options)).collect();
+    let mut orders: Vec<_> = alone.iter().flatten().filter_map(|found| found.reading.shown_order()).collect();
+    orders.dedup();
+    for (export, alone) in exports.iter_mut().zip(alone) {
+        export.midnights = match (alone, &orders[..]) {
+            (Err(error), &[order]) if error.kind() == ErrorKind::AmbiguousDates => {
+                let mut midnights = Midnights::settle(export, Some(order), options)?;
+                midnights.reading.order =
+                    midnights.reading.order.map(|(order, _)| (order, "the other exports"));
+                midnights
+            }
+            (alone, _) => alone?,
+        };
+    }
+    Ok(())
+}
+
 impl Midnights {
-    pub(super) fn settle(
-        path: &Path,
-        scanners: &[Scanner],
-        parts: &[Part],
-        is_moodle: bool,
-        options: &LogOptions,
-    ) -> Result<Self, Error> {
+    fn settle(export: &Export<'_>, order: Option<DateOrder>, options: &LogOptions) -> Result<Self, Error> {
+        let &Export { path, ref scanners, ref parts, ref columns, .. } = export;
         let mut dates: Vec<(&[u8], Spelling, u64)> = Vec::new();
         for (text, day) in scanners.iter().flat_map(|scanner| scanner.days.iter()) {
             if let Day::Written(spelling, (chunk, line)) = *day {
@@ -76,9 +96,11 @@ impl Midnights {
             }
             sequence
         };
-        let (order, start) = (options.date_order, options.start);
+        let is_moodle = columns.language.is_some();
+        let clues =
+            Clues { path, dates: &dates, sequence: &sequence, is_moodle, order, start: options.start };
         let reading =
-            Reading::settle(&Clues { path, dates: &dates, sequence: &sequence, is_moodle, order, start })?;
+            Reading::settle_in_language(&clues, columns.language.and_then(|found| found.date_order))?;
         let midnight = |(_, day): (&[u8], &Day)| match *day {
             Day::Written(spelling, _) => reading.midnight(spelling),
             Day::Exact(time) => Some(time),
@@ -98,11 +120,11 @@ impl Midnights {
     /// The line at which a log in time order jumps back by over a month, as it does when its year has changed.
     fn second_year(&self, scanners: &[Scanner], parts: &[Part]) -> Option<u64> {
         let names: Vec<Vec<&[u8]>> =
-            scanners.iter().map(|scanner| scanner.who.iter().map(|(name, _)| name).collect()).collect();
+            scanners.iter().map(|scanner| scanner.who.iter().map(|(key, _)| key).collect()).collect();
         // For each direction: the steps, and the line of the first long one.
         let (mut steps, mut jumps) = ([0_u64; 2], [None; 2]);
         let (mut previous, mut seen, mut is_grouped) = (None, foldhash::HashSet::default(), true);
-        for Part { scanner, scanned, first_line } in parts {
+        for Part { scanner, scanned, first_line, .. } in parts {
             for (index, row) in scanned.rows.iter().enumerate() {
                 let Some(day) = self.by_scanner[*scanner][row.date()].map(Time::seconds) else { continue };
                 let name = names[*scanner][row.who as usize];

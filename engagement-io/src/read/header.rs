@@ -11,7 +11,8 @@ use super::{Chunk, Chunks, Container, Decoder, Record, Records, Refusal};
 use crate::Error;
 use crate::error::quote;
 
-const SEPARATORS: [u8; 4] = *b",;\t|";
+/// Moodle offers the colon for gradebooks.
+const SEPARATORS: [u8; 5] = *b",;\t|:";
 /// How many sheets of a workbook are searched for the table.
 const MOST_SHEETS: usize = 16;
 
@@ -62,8 +63,8 @@ impl Header {
 
     /// The error for a column that is needed and missing.
     pub(crate) fn lacks(&self, wanted: &str, remedy: &str, path: &Path) -> Error {
-        if self.names.first().is_some_and(|name| name.starts_with(['[', '{', '<'])) {
-            return Error::invalid(path, "looks like JSON or a web page, not a table; download it as CSV");
+        if self.names.first().is_some_and(|name| name.starts_with('<')) {
+            return Error::invalid(path, "looks like a web page, not a table; download it as CSV");
         }
         let shown: Vec<String> = self.names.iter().take(12).map(quote).collect();
         let more = if self.names.len() > shown.len() { ", …" } else { "" };
@@ -124,7 +125,7 @@ impl Sheet {
         let mut best: Option<(_, Header, _)> = None;
         for &separator in if container == Container::Text { &SEPARATORS[..] } else { b"," } {
             let mut records = Records::new(separator);
-            for _ in 0..=MOST_TITLE_ROWS {
+            for _ in 0..=if container == Container::Json { 0 } else { MOST_TITLE_ROWS } {
                 let Some(record) = records.next(&chunk) else { break };
                 if record.len() > MOST_COLUMNS {
                     return Err(too_wide());
@@ -134,14 +135,17 @@ impl Sheet {
                 let headings = names.iter().map(|name| heading(name)).collect();
                 let header = Header { names, headings, separator, container, line: record.line + 1 };
                 let merit = (score(&header), record.filled() > 1, Reverse(record.line), record.filled());
-                if record.filled() > 0 && best.as_ref().is_none_or(|(most, ..)| merit > *most) {
+                // A title or a time has a colon more often than a table is separated by them.
+                let is_likely = record.filled() > 0 && (separator != b':' || merit.0 >= 2 && merit.1);
+                if is_likely && best.as_ref().is_none_or(|(most, ..)| merit > *most) {
                     best = Some((merit, header, records.position()));
                 }
             }
         }
         Ok(best.map(|((score, ..), header, (used, lines))| {
+            // JSON has no header, so that its first record is number 1.
             let chunks = Chunks::new(source, head.split_off(used), header.separator, CHUNK);
-            (score, Self { header, chunks, first_line: lines + 1 })
+            (score, Self { header, chunks, first_line: lines + u64::from(container != Container::Json) })
         }))
     }
 

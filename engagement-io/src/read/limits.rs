@@ -7,7 +7,7 @@ pub(super) const LONGEST_RECORD: usize = 1 << 20;
 pub(super) const MOST_COLUMNS: usize = 10_000;
 /// How many rows may stand above the header.
 pub(super) const MOST_TITLE_ROWS: usize = 20;
-/// How deep JSON and XML may nest.
+/// How deep XML, and the lists around JSON records, may nest.
 pub(super) const DEEPEST: usize = 64;
 /// A packed file may unpack to this many times its size. Logs come to between 10 and 60.
 const MOST_GROWTH: u64 = 250;

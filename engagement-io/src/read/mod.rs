@@ -1,7 +1,11 @@
 //! From a file to records: the one way in which every table is read.
+//!
+//! A container that is not delimited text is a function that writes its header and rows to [`rows::Rows`], and an arm
+//! in `Source::open` that knows its first bytes. Logs, rosters, forums and tables can then all be read from it.
 
 mod chunks;
 mod header;
+mod json;
 mod limits;
 mod records;
 mod rows;
@@ -12,7 +16,7 @@ mod workbook;
 pub(crate) use chunks::{Chunk, Chunks};
 pub(crate) use header::{Header, Sheet, heading};
 pub(crate) use limits::Refusal;
-pub(crate) use records::{Record, Records};
+pub(crate) use records::{Record, Records, Rejoined};
 pub(crate) use source::Decoder;
 pub use source::{Container, read_text};
 

@@ -62,6 +62,30 @@ impl<'a> Record<'a> {
     }
 }
 
+/// Room for a record some of whose cells have been joined.
+#[derive(Default)]
+pub(crate) struct Rejoined {
+    bytes: Vec<u8>,
+    starts: Vec<u32>,
+}
+
+impl Rejoined {
+    /// The record with a semicolon, in place of a separator, after each cell that `is_split`.
+    pub(crate) fn of(&mut self, record: Record<'_>, is_split: impl Fn(usize) -> bool) -> Record<'_> {
+        (self.bytes, self.starts) = (vec![b'"'], vec![0]);
+        for (index, cell) in record.cells().enumerate() {
+            self.bytes.extend_from_slice(cell);
+            if index + 1 < record.len() && is_split(index) {
+                self.bytes.push(b';');
+            } else {
+                self.bytes.extend_from_slice(b"\"\0\"");
+                self.starts.push(self.bytes.len() as u32 - 1);
+            }
+        }
+        Record { bytes: &self.bytes, starts: &self.starts, line: record.line, is_broken: false }
+    }
+}
+
 /// Reads the records of one chunk after another.
 pub(crate) struct Records {
     /// The best vector instructions that this processor has.

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use super::limits::{Allowance, Capped};
 use super::rows::Rows;
-use super::workbook;
+use super::{json, workbook};
 use crate::Error;
 
 /// The kinds of file that can hold a table.
@@ -32,7 +32,7 @@ pub enum Container {
     Json,
 }
 
-/// A file's table as delimited text: unpacked, with no byte-order mark, and with UTF-16 turned into UTF-8.
+/// A file's table as delimited text.
 pub(super) struct Source {
     pub bytes: Box<dyn Read + Send>,
     pub container: Container,
@@ -43,6 +43,24 @@ pub(super) struct Source {
 
 /// A file that counts the bytes that are taken from it.
 pub(super) struct Counted(File, Arc<AtomicU64>);
+
+impl Counted {
+    /// The file, its count and its size.
+    fn open(path: &Path) -> io::Result<(BufReader<Self>, Arc<AtomicU64>, u64)> {
+        let (file, taken) = (File::open(path)?, Arc::default());
+        let size = file.metadata()?.len();
+        Ok((BufReader::new(Self(file, Arc::clone(&taken))), taken, size))
+    }
+}
+
+/// A text file's bytes: unpacked, with no byte-order mark, and with UTF-16 turned into UTF-8.
+fn text(mut file: BufReader<Counted>, size: u64) -> io::Result<impl Read + Send> {
+    let unpacked: Box<dyn Read + Send> = match file.fill_buf()? {
+        [0x1f, 0x8b, ..] => Box::new(Capped(MultiGzDecoder::new(file), Allowance::of(size))),
+        _ => Box::new(file),
+    };
+    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked))
+}
 
 impl Read for Counted {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -57,21 +75,24 @@ impl Seek for Counted {
 }
 
 impl Source {
-    /// Opens a file. Of a workbook, it is the table that begins on the sheet of this number.
+    /// Opens a file's table. Of a workbook, it is the table that begins on the sheet of this number.
     pub(super) fn open(path: &Path, sheet: usize) -> io::Result<Self> {
-        let (file, taken) = (File::open(path)?, Arc::default());
-        let size = file.metadata()?.len();
-        let (mut file, allowance) = (BufReader::new(Counted(file, Arc::clone(&taken))), Allowance::of(size));
-        let unpacked: Box<dyn Read + Send> = match file.fill_buf()? {
-            [b'P', b'K', 3, 4, ..] => {
-                let rows = Rows::of(move |rows| workbook::read(file.into_inner(), allowance, sheet, rows))?;
-                return Ok(Self { bytes: Box::new(rows), container: Container::Workbook, taken, size });
+        let (mut file, taken, size) = Counted::open(path)?;
+        let (container, bytes): (_, Box<dyn Read + Send>) = if file.fill_buf()?.starts_with(b"PK\x03\x04") {
+            let read =
+                move |rows: &mut Rows| workbook::read(file.into_inner(), Allowance::of(size), sheet, rows);
+            (Container::Workbook, Box::new(Rows::of(read)?))
+        } else {
+            let (mut text, mut start) = (text(file, size)?, Vec::new());
+            text.by_ref().take(256).read_to_end(&mut start)?;
+            let is_json = json::begins(&start);
+            let text = io::Cursor::new(start).chain(text);
+            match is_json {
+                true => (Container::Json, Box::new(Rows::of(move |rows| json::read(text, rows))?)),
+                false => (Container::Text, Box::new(text)),
             }
-            [0x1f, 0x8b, ..] => Box::new(Capped(MultiGzDecoder::new(file), allowance)),
-            _ => Box::new(file),
         };
-        let bytes = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
-        Ok(Self { bytes: Box::new(bytes), container: Container::Text, taken, size })
+        Ok(Self { bytes, container, taken, size })
     }
 
     #[cfg(test)]
@@ -133,8 +154,8 @@ impl Decoder {
 /// The whole of a text file, which may be gzipped. It is refused if it holds over `most_bytes`.
 pub fn read_text(path: &Path, most_bytes: u64) -> Result<String, Error> {
     let mut bytes = Vec::new();
-    let read =
-        Source::open(path, 0).and_then(|source| source.bytes.take(most_bytes + 1).read_to_end(&mut bytes));
+    let read = Counted::open(path)
+        .and_then(|(file, _, size)| text(file, size)?.take(most_bytes + 1).read_to_end(&mut bytes));
     if read.map_err(|cause| Error::reading(path, &cause))? as u64 > most_bytes {
         return Err(Error::invalid(
             path,
