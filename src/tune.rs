@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use engagement_core::{Column, Progress};
-use engagement_io::Output;
+use engagement_io::{Key, Output};
 use engagement_models::{Classifier, Contest, Folds, Labelled, Learner, Model, Search, Trial, class_auc};
 use engagement_report::number;
 use serde::Serialize;
@@ -30,6 +30,8 @@ pub struct Tune<'a> {
     pub search: Search,
     /// The seed of the folds, the search and the fits.
     pub seed: u64,
+    /// Reads the table [under pseudonyms](Key::read_table).
+    pub key: Option<&'a Key>,
 }
 
 /// The search's result. It displays as the lines that a command would print.
@@ -56,7 +58,7 @@ impl Tune<'_> {
     /// Searches on four fifths of the rows, and measures the winner on the rest. If `progress` cancels, the winner
     /// is the best so far.
     pub fn run(&self, progress: Progress<'_>) -> Result<Tuning, Error> {
-        let training = Training::read(self.table, self.target)?;
+        let training = Training::read(self.table, self.target, self.key)?;
         let labels: Vec<Option<String>> = match &training.target {
             Column::Factor(factor) => factor
                 .codes()
@@ -132,9 +134,18 @@ fn check_classes(classes: &[String], target: &[usize], folds: usize) -> Result<(
     }
 }
 
-/// `depth=3 leaf=5`.
-pub(crate) fn settings(trial: &Trial) -> String {
+/// `depth=3 leaf=5`, with every digit.
+fn settings(trial: &Trial) -> String {
     trial.settings.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ")
+}
+
+/// The same to three significant digits, for people to read.
+pub(crate) fn short_settings(trial: &Trial) -> String {
+    let short = |value: &str| format!("{:.2e}", value.parse::<f64>().ok()?).parse::<f64>().ok();
+    let round = |(name, value): &(String, String)| (name.clone(), short(value).map_or(value.clone(), |value| value.to_string()));
+    let mut trial = trial.clone();
+    trial.settings = trial.settings.iter().map(round).collect();
+    settings(&trial)
 }
 
 impl Tuning {
@@ -160,7 +171,7 @@ impl fmt::Display for Tuning {
             writeln!(f, "left out, as they look like names: {}", list(&self.ignored))?;
         }
         let early = if *stopped_early { ", before the search was stopped" } else { "" };
-        writeln!(f, "best of {}{early}: {winner} {}", count(trials.len(), "candidate"), settings(winning))?;
+        writeln!(f, "best of {}{early}: {winner} {}", count(trials.len(), "candidate"), short_settings(winning))?;
         let interval = self
             .interval
             .map(|(low, high)| format!(" (95% interval {} to {})", number(low, 3), number(high, 3)));
