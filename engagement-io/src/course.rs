@@ -13,7 +13,7 @@ use crate::privacy::{self, Cast};
 use crate::read::read_text;
 use crate::write::write_copy;
 use crate::{
-    DateOrder, Error, Field, Format, ForumSummary, Identified, Key, LogOptions, LogSummary, Privacy, Removed, RosterFile, RosterSummary, course_file, is_forum, read_forum, read_logs,
+    DateOrder, Error, Field, ForumSummary, Identified, Key, LogOptions, LogSummary, Privacy, Removed, RosterFile, RosterSummary, course_file, is_forum, read_forum, read_logs,
 };
 
 const LARGEST_COURSE_FILE: u64 = 1 << 20;
@@ -259,17 +259,8 @@ fn summary_of_posts(log: &Log, forum: &ForumSummary) -> LogSummary {
         users: log.people().len(),
         first,
         last,
-        format: Format::Table,
         separator: forum.separator,
         encoding: forum.encoding,
-        columns: BTreeMap::new(),
-        date_order: None,
-        date_order_from: None,
-        year_from_start: false,
-        newest_first: false,
-        skipped: BTreeMap::new(),
-        unreadable_rows: 0,
-        unreadable: Vec::new(),
-        is_cut_short: false,
+        ..LogSummary::default()
     }
 }

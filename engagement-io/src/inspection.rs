@@ -5,7 +5,7 @@ use std::fmt;
 use engagement_core::Progress;
 use serde::Serialize;
 
-use crate::{CourseSource, Error, ErrorKind, ForumSummary, LogSummary, RosterFile, RosterSummary};
+use crate::{CourseSource, Error, ErrorKind, ForumSummary, LogOptions, LogSummary, RosterFile, RosterSummary};
 
 /// How a log, a forum export or a roster is understood. It displays as one line a fact, and as JSON each kind has
 /// `events`, `users`, `first` and `last`.
@@ -56,6 +56,7 @@ impl CourseSource {
         // The other files matter only to who is who.
         let mut alone = self.clone();
         if !self.privacy.is_in_use() {
+            alone.course.get_or_insert_with(|| LogOptions::ALL_COURSES.into());
             (alone.roster, alone.forum) = (None, alone.forum.filter(|_| self.logs.is_empty()));
         }
         let provenance = match (alone.read_checked(progress), &self.logs[..]) {
