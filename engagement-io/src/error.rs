@@ -91,10 +91,11 @@ impl fmt::Display for Error {
     }
 }
 
-/// A user's text for a message: in quotes, short, and on one line.
+/// A user's text for a message: in quotes, short, on one line, and without the IP address of a shifted row.
 pub(crate) fn quote(text: impl AsRef<[u8]>) -> String {
     const LONGEST: usize = 60;
     let text = String::from_utf8_lossy(text.as_ref());
+    let text = crate::privacy::without_ips(&text);
     let shown: String = text.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect();
     format!("“{shown}{}”", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
 }

@@ -84,7 +84,7 @@ fn the_whole_file_settles_the_order() {
     assert_eq!(inferred(&["3.4.2021"]).unwrap()[0], "2021-04-03");
     assert_eq!(inferred(&["3/11/2021", "3/12/2021", "4/1/2021"]).unwrap()[0], "2021-03-11");
     let (_, summary) =
-        read_log(fixture("us_month_first.csv"), &LogOptions::default(), Progress::NONE).unwrap();
+        read_log(fixture("exports/12_log_en_us_month_first.csv"), &LogOptions::default(), Progress::NONE).unwrap();
     assert_eq!(span(&summary), ["2021-03-03T16:00:00", "2021-03-09T10:02:00"]);
 }
 
@@ -92,7 +92,7 @@ fn the_whole_file_settles_the_order() {
 fn day_and_month_are_never_guessed() {
     let read = |date_order| {
         read_log(
-            fixture("ambiguous_order.csv"),
+            fixture("exports/13_log_en_ambiguous_order.csv"),
             &LogOptions { date_order, ..LogOptions::default() },
             Progress::NONE,
         )
@@ -108,7 +108,7 @@ fn day_and_month_are_never_guessed() {
 #[test]
 fn dates_without_a_year_take_it_from_the_start() {
     let from = |start| LogOptions { start, ..LogOptions::default() };
-    let read = |start| read_log(fixture("no_year.csv"), &from(start), Progress::NONE);
+    let read = |start| read_log(fixture("exports/06_log_en_no_year.csv"), &from(start), Progress::NONE);
     assert_eq!(read(None).unwrap_err().kind(), ErrorKind::YearMissing);
     assert_eq!(
         span(&read(Some(date(2018, 1, 22))).unwrap().1),

@@ -1,6 +1,6 @@
 //! Walks through the XML files of a workbook, within the limits.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader};
 use std::sync::Arc;
 
 use quick_xml::Reader;
