@@ -4,12 +4,12 @@
 
 use engagement::core::Progress;
 use engagement::core::simulate::Simulation;
-use engagement::metrics::Scoring;
+use engagement::overview::{Options, Overview};
 use engagement::{Cohort, Error};
 
 fn main() -> Result<(), Error> {
     let cohorts: Vec<Cohort> = Simulation::default().run()?.into_iter().map(Cohort::from).collect();
-    Scoring::run(&cohorts, None)?.write_report("demo", Progress::NONE)?;
+    Overview::run(&cohorts, &Options::default(), Progress::NONE)?.write("demo")?;
     println!("Open demo/index.html. The course in it is made up.");
     Ok(())
 }

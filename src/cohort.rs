@@ -87,6 +87,14 @@ impl Cohort {
         self.files.iter().flat_map(|(source, _)| source.files())
     }
 
+    /// Does as [`locate`](Self::locate) does to a study's error, if that is about the course.
+    pub(crate) fn place(&self, error: Error) -> Error {
+        match error {
+            Error::Course(error) => self.locate(error),
+            other => other,
+        }
+    }
+
     /// Gives an error about this course its file and line.
     pub(crate) fn locate(&self, error: engagement_core::Error) -> Error {
         match &self.files {

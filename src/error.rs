@@ -42,6 +42,20 @@ pub enum Error {
     NotSimulated(std::path::PathBuf),
 }
 
+impl Error {
+    /// Whether a progress callback stopped the work.
+    pub fn is_cancelled(&self) -> bool {
+        match self {
+            Self::File(error) => error.kind() == engagement_io::ErrorKind::Cancelled,
+            Self::Course(engagement_core::Error::Cancelled(_))
+            | Self::Model(engagement_models::Error::Cancelled(_))
+            | Self::Graph(engagement_graph::Error::Cancelled(_))
+            | Self::Text(engagement_text::Error::Cancelled(_)) => true,
+            _ => false,
+        }
+    }
+}
+
 impl From<TableError> for Error {
     fn from(error: TableError) -> Self {
         Self::Course(error.into())

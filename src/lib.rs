@@ -2,14 +2,15 @@
 //!
 //! ```
 //! use engagement::core::{Progress, simulate::Simulation};
-//! use engagement::{Cohort, metrics::Scoring};
+//! use engagement::overview::{Options, Overview};
+//! use engagement::Cohort;
 //!
 //! // This course is made up. A real one is `Cohort::open("course.toml")?`, or the path of a bare log.
 //! let cohorts = [Cohort::from(Simulation::default().run()?.remove(0))];
 //!
-//! let report = Scoring::run(&cohorts, None)?.report(Progress::NONE)?;
-//! println!("{}", report.cohorts[0].findings.join("\n"));
-//! let page = report.page();
+//! let overview = Overview::run(&cohorts, &Options::default(), Progress::NONE)?;
+//! println!("{}", overview.report.cohorts[0].findings.join("\n"));
+//! let page = overview.page();
 //! assert!(page.to_html().contains("This course is made up"));
 //! assert!(page.charts().all(|chart| chart.to_svg().starts_with("<svg")));
 //! # Ok::<(), engagement::Error>(())
@@ -26,6 +27,7 @@ pub mod fit;
 pub mod forum;
 pub mod metrics;
 mod output;
+pub mod overview;
 pub mod risk;
 mod rows;
 pub mod sequences;

@@ -18,6 +18,12 @@ pub(crate) fn percent(share: f64) -> String {
     format!("{}%", number(100.0 * share, 0))
 }
 
+/// An error's message as a sentence, with a capital and a full stop.
+pub(crate) fn sentence(message: &str) -> String {
+    let mut letters = message.trim_end_matches('.').chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
 /// `p = 0.042`, `p < 0.001`.
 pub(crate) fn p_value(p: f64) -> String {
     if p < 0.001 { "p < 0.001".into() } else { format!("p = {}", number(p, 3)) }

@@ -8,6 +8,7 @@ use engagement::core::simulate::Simulation;
 use engagement::core::{Course, Event, LogBuilder, Metrics, Progress, Resources, Settings, date};
 use engagement::metrics::{Scoring, Status};
 use engagement::stats::spearman;
+use engagement::overview::{Options, Overview};
 use engagement::{Cohort, Error, write_simulation};
 
 #[test]
@@ -53,7 +54,7 @@ fn the_number_of_threads_changes_no_byte() {
                 .collect();
             let scoring = Scoring::run(&cohorts, None).unwrap();
             paths.extend(scoring.write_all_tables(folder.path(), Progress::NONE).unwrap());
-            paths.extend(scoring.write_report(folder.path(), Progress::NONE).unwrap());
+            paths.extend(Overview::run(&cohorts, &Options::default(), Progress::NONE).unwrap().write(&folder).unwrap());
             paths.iter().map(|path| fs::read(path).unwrap()).collect::<Vec<_>>()
         })
     };

@@ -32,7 +32,13 @@ pub(crate) struct Arguments {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Write a report that opens in a browser, with its tables
-    Report(Study),
+    Report {
+        #[command(flatten)]
+        study: Study,
+        /// Add the studies that fit models, which take longer
+        #[arg(long)]
+        full: bool,
+    },
     /// Write the scores as CSV tables
     Metrics {
         #[command(flatten)]

@@ -18,6 +18,7 @@ use engagement::fit::{Fit, Fitted};
 use engagement::io::{Identified, Key, write_table};
 use engagement::metrics::Scoring;
 use engagement::models::{Classifier, Pipeline, Search, Strategy};
+use engagement::overview::{self, Overview};
 use engagement::risk::{Backtest, PaperOptions, PaperStudy, RiskList, Trained};
 use engagement::tune::Tune;
 use engagement::{Cohort, write_simulation};
@@ -50,14 +51,17 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
     let show = |step: Step| terminal.show(step);
     let progress = Progress::new(&show);
     let written = match command {
-        Command::Report(study) => {
-            score(&study, terminal, progress, |scoring| scoring.write_report(&study.out.path, progress))?
+        Command::Report { study, full } => {
+            let cohorts = load(&study, progress)?;
+            let overview = Overview::run(&cohorts, &overview::Options { week: study.week, full, seed }, progress)?;
+            say_notes(overview.scoring(), terminal);
+            overview.write(&study.out.path)?
         }
-        Command::Metrics { study, all: false } => {
-            score(&study, terminal, progress, |scoring| scoring.write_tables(&study.out.path))?
-        }
-        Command::Metrics { study, all: true } => {
-            score(&study, terminal, progress, |scoring| scoring.write_all_tables(&study.out.path, progress))?
+        Command::Metrics { study, all } => {
+            let cohorts = load(&study, progress)?;
+            let (scoring, out) = (Scoring::run(&cohorts, study.week)?, &study.out.path);
+            say_notes(&scoring, terminal);
+            if all { scoring.write_all_tables(out, progress)? } else { scoring.write_tables(out)? }
         }
         Command::Drivers { study, target } => {
             let (cohorts, options) =
@@ -202,20 +206,6 @@ fn risk(
         }
     };
     terminal.say(&said.join("\n"));
-    Ok(written)
-}
-
-/// Scores the study's courses, has `write` save them, and says what was inferred.
-fn score(
-    study: &Study,
-    terminal: &Terminal,
-    progress: Progress<'_>,
-    write: impl FnOnce(&Scoring<'_>) -> Result<Vec<PathBuf>, engagement::Error>,
-) -> Result<Vec<PathBuf>, Box<dyn Error>> {
-    let cohorts = load(study, progress)?;
-    let scoring = Scoring::run(&cohorts, study.week)?;
-    let written = write(&scoring)?;
-    say_notes(&scoring, terminal);
     Ok(written)
 }
 

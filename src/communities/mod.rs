@@ -109,8 +109,7 @@ impl CommunityStudy {
         let group = |cohort: &Cohort| match Grouping::of(&cohort.view(options.week)?, options, progress) {
             Ok(grouping) => Ok(CohortGrouping { name: cohort.name().to_owned(), grouping }),
             Err(Error::TooLittle(cause)) => Err(Error::TooLittle(format!("{}: {cause}", cohort.name()))),
-            Err(Error::Course(error)) => Err(cohort.locate(error)),
-            Err(error) => Err(error),
+            Err(error) => Err(cohort.place(error)),
         };
         let grouped: Vec<_> = cohorts.iter().map(group).collect::<Result<_, _>>()?;
         Ok(Self {

@@ -35,18 +35,15 @@ impl Drivers {
                 number(self.best().map_or(f64::NAN, |best| best.pooled.r2), 2),
                 "best R² on unseen students",
             );
-        let sections = [
-            Section::new("Findings").findings(self.findings.clone()),
-            self.importance(),
-            self.shapes(),
-            self.raw_data(),
-        ];
-        let delivery = (self.groups.len() > 1).then(|| self.delivery());
+        let findings = Section::new("Findings").findings(self.findings.clone());
+        self.sections().into_iter().fold(page.section(findings), Page::section)
+    }
+
+    pub(crate) fn sections(&self) -> Vec<Section> {
+        let mut sections = vec![self.importance(), self.shapes(), self.raw_data()];
+        sections.extend((self.groups.len() > 1).then(|| self.delivery()));
+        sections.extend([self.comparison(), self.quintiles()]);
         sections
-            .into_iter()
-            .chain(delivery)
-            .chain([self.comparison(), self.quintiles()])
-            .fold(page, Page::section)
     }
 
     fn target_axis(&self) -> String {

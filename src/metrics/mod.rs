@@ -108,20 +108,7 @@ impl<'a> Scoring<'a> {
         Ok(output.commit()?)
     }
 
-    /// Writes the page as `index.html` and the [`Report`] as `result.json`, beside the files of
-    /// [`write_tables`](Self::write_tables).
-    pub fn write_report(
-        &self,
-        folder: impl AsRef<Path>,
-        progress: Progress<'_>,
-    ) -> Result<Vec<PathBuf>, Error> {
-        let report = self.report(progress)?;
-        let mut output = self.stage_tables(folder.as_ref())?;
-        crate::output::write_result(&mut output, &report, &report.page())?;
-        Ok(output.commit()?)
-    }
-
-    fn stage_tables(&self, folder: &Path) -> Result<Output, Error> {
+    pub(crate) fn stage_tables(&self, folder: &Path) -> Result<Output, Error> {
         let mut output =
             Output::create(folder, self.cohorts.iter().flat_map(|scored| scored.cohort.files()))?;
         for (scored, place) in self.cohorts.iter().zip(self.places()) {

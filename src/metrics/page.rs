@@ -11,6 +11,11 @@ use crate::words::{self, count, list};
 impl Report {
     /// The page. Its charts are also available one by one, as SVG, through [`Page::charts`].
     pub fn page(&self) -> Page {
+        self.page_with(|_| Vec::new())
+    }
+
+    /// The page, with `more` sections for each cohort before its note on the data.
+    pub(crate) fn page_with(&self, more: impl Fn(usize) -> Vec<Section>) -> Page {
         let is_made_up = self.cohorts.iter().any(|cohort| cohort.is_made_up);
         let mut page = crate::output::page(list(self.cohorts.iter().map(|cohort| &cohort.name)), is_made_up);
         page = match &self.cohorts[..] {
@@ -19,11 +24,10 @@ impl Report {
                 .subtitle(format!("Student engagement in {}", count(several.len(), "cohort")))
                 .section(comparison(several)),
         };
-        for cohort in &self.cohorts {
-            if self.cohorts.len() > 1 {
+        for (place, cohort) in self.cohorts.iter().enumerate() { if self.cohorts.len() > 1 {
                 page = page.part(&cohort.name);
             }
-            page = Sections { cohort }.all().into_iter().fold(page, Page::section);
+            page = Sections { cohort }.all(more(place)).into_iter().fold(page, Page::section);
         }
         page.footer(crate::output::CAUTION)
     }
@@ -105,14 +109,15 @@ struct Sections<'a> {
 }
 
 impl Sections<'_> {
-    fn all(&self) -> Vec<Section> {
+    fn all(&self, more: Vec<Section>) -> Vec<Section> {
         let mut sections = vec![Section::new("Findings").findings(self.cohort.findings.clone())];
         sections.extend((self.cohort.clicks() > 0 && self.cohort.ranking.len() > 1).then(|| self.ranking()));
         sections.extend((!self.cohort.students.is_empty()).then(|| self.students()));
         if self.cohort.clicks() > 0 {
             sections.extend([self.weeks(), self.chapters(), self.rhythm(), self.grades()]);
         }
-        sections.push(self.quality());
+        sections.extend(more);
+sections.push(self.quality());
         sections
     }
 

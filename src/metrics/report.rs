@@ -10,7 +10,8 @@ use crate::Error;
 use crate::risk::{Listed, rank};
 use crate::words::{count, percent};
 
-/// The result of the study: the source of `result.json` and of the [page](Self::page).
+/// The result of the study, and the source of its [page](Self::page). An [`Overview`](crate::overview::Overview) adds the
+/// other studies, and writes it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Report {

@@ -58,9 +58,11 @@ impl Backtest {
         let page = output::page(list(&self.cohorts), self.is_made_up)
             .subtitle(format!("How early the risk of {} shows", self.label.words()));
         let findings = Section::new("Findings").findings(self.findings.clone());
-        [findings, self.ordering(), self.top_tenth(), self.calibration(), self.groups()]
-            .into_iter()
-            .fold(page, Page::section)
+        self.sections().into_iter().fold(page.section(findings), Page::section)
+    }
+
+    pub(crate) fn sections(&self) -> Vec<Section> {
+        vec![self.ordering(), self.top_tenth(), self.calibration(), self.groups()]
     }
 
     fn ordering(&self) -> Section {
