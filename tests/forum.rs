@@ -178,6 +178,8 @@ fn under_pseudonyms_no_name_or_text_is_written() {
             assert!(!text.to_lowercase().contains(secret), "{name} has {secret}");
         }
     }
+    fs::write(folder.path().join("posts.jsonl"), "").unwrap();
+    assert!(study.write(folder.path()).unwrap_err().to_string().contains("has the posts' text"));
     let export = Options { export_posts: true, ..Options::default() };
     assert!(ForumStudy::run(&cohorts, &export, Progress::NONE).unwrap_err().to_string().contains("pseudonyms"));
 }

@@ -47,6 +47,8 @@ use serde::Serialize;
 use crate::cohort::folders;
 use crate::{Cohort, Error};
 
+const POSTS: &str = "posts.jsonl";
+
 /// How to run the study.
 #[derive(Clone, Debug)]
 pub struct Options<'a> {
@@ -104,6 +106,8 @@ pub struct ForumStudy {
     posts: Vec<Vec<Post>>,
     #[serde(skip)]
     inputs: Vec<PathBuf>,
+    #[serde(skip)]
+    is_pseudonymised: bool,
 }
 
 impl ForumStudy {
@@ -139,6 +143,7 @@ impl ForumStudy {
             grades,
             posts,
             inputs: cohorts.iter().flat_map(Cohort::files).map(Path::to_owned).collect(),
+            is_pseudonymised: cohorts.iter().any(Cohort::is_pseudonymised),
         })
     }
 
@@ -150,15 +155,21 @@ impl ForumStudy {
     ///
     /// # Errors
     ///
-    /// If a file cannot be written, or is one of the inputs.
+    /// If a file cannot be written, or is one of the inputs; and under pseudonyms, if the folder has exported posts.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
+        let (folder, places) = (folder.as_ref(), folders(self.cohorts.iter().map(|cohort| cohort.name.as_str())));
+        // The folder would be shared as if it were safe.
+        let mut exports = places.iter().map(|place| folder.join(place).join(POSTS));
+        if let Some(export) = exports.find(|export| self.is_pseudonymised && export.exists()) {
+            let problem = "has the posts' text, from a run without pseudonyms; delete it, or write somewhere else";
+            return Err(engagement_io::Error::invalid(&export, problem).into());
+        }
         let mut output = Output::create(folder, self.inputs.iter().map(PathBuf::as_path))?;
-        let places = folders(self.cohorts.iter().map(|cohort| cohort.name.as_str()));
         for (cohort, place) in self.cohorts.iter().zip(&places) {
             cohort.write_tables(&mut output, place)?;
         }
         for (posts, place) in self.posts.iter().zip(&places) {
-            output.file(place.join("posts.jsonl"), |file| export_posts(posts, file))?;
+            output.file(place.join(POSTS), |file| export_posts(posts, file))?;
         }
         if !self.posts.is_empty() {
             output.file("parse_posts.py", |file| file.write_all(SPACY_SCRIPT.as_bytes()))?;
