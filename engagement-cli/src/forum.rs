@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use engagement::Cohort;
 use engagement::core::Progress;
-use engagement::forum::{ForumStudy, Options};
+use engagement::forum::{ForumStudy, ModelOptions, Options};
 use engagement::text::complexity::{Parses, WordNet};
 use engagement::text::{Language, Semantics, Space, WordVectors};
 
@@ -63,7 +63,7 @@ pub(crate) fn run(
     let wordnet = arguments.wordnet.as_ref().map(WordNet::open).transpose()?;
     let pretrained = arguments.pretrained(&cohorts, progress)?;
     let learnt = if arguments.space == "lsa" { Semantics::LSA } else { Semantics::default() };
-    let model = drop((grade_cap, repeats));
+    let model = ModelOptions { grade_cap: *grade_cap, repeats: *repeats, ..ModelOptions::default() };
     let options = Options {
         week: study.week,
         seed,

@@ -21,6 +21,7 @@
 mod compare;
 mod discussion;
 mod findings;
+mod grades;
 mod indices;
 mod page;
 mod people;
@@ -31,6 +32,7 @@ mod views;
 
 pub use compare::{Comparison, Difference, Test};
 pub use discussion::{Discussion, Participant, Standing};
+pub use grades::{GradeModel, GradePrediction, Grades, ModelOptions, Part, Score, SizeScore, Transfer};
 pub use indices::{Family, Index};
 pub use people::Role;
 pub use replies::Question;
@@ -67,7 +69,7 @@ pub struct Options<'a> {
     /// Also writes the posts as `posts.jsonl`, with a script that parses them. It is refused under pseudonyms.
     pub export_posts: bool,
     /// How to predict the grades, where there are any. With `None`, they are not predicted.
-    pub model: Option<()>,
+    pub model: Option<ModelOptions>,
 }
 
 impl Default for Options<'_> {
@@ -80,7 +82,7 @@ impl Default for Options<'_> {
             parses: &[],
             wordnet: None,
             export_posts: false,
-            model: None,
+            model: Some(ModelOptions::default()),
         }
     }
 }
@@ -100,7 +102,7 @@ pub struct ForumStudy {
     /// Each cohort beside the one before it.
     pub comparisons: Vec<Comparison>,
     /// How well the grades are predicted, if that was asked for and any cohort has enough of them.
-    pub grades: Option<()>,
+    pub grades: Option<Grades>,
     /// Each cohort's posts, if they are to be exported.
     #[serde(skip)]
     posts: Vec<Vec<Post>>,
@@ -128,7 +130,7 @@ impl ForumStudy {
             posts.extend(options.export_posts.then_some(measured));
         }
         let comparisons: Vec<_> = found.windows(2).map(|pair| Comparison::of([&pair[0], &pair[1]])).collect();
-        let (grades, of_grades) = (None, Vec::new());
+        let (grades, of_grades) = Grades::run(cohorts, &views, &found, options, progress)?;
 
         let of_forums: Vec<String> = match &found[..] {
             [only] => only.findings.clone(),
@@ -177,6 +179,7 @@ impl ForumStudy {
         if !self.comparisons.is_empty() {
             output.table("comparison.csv", &tables::comparisons(&self.comparisons)?)?;
         }
+        self.grades.iter().try_for_each(|grades| grades.write_tables(&mut output))?;
         crate::output::write_result(&mut output, self, &self.page())?;
         Ok(output.commit()?)
     }
@@ -190,7 +193,7 @@ impl Options<'_> {
         let is_private = cohorts.iter().any(Cohort::is_pseudonymised);
         require(!(self.export_posts && is_private), "export_posts", "would write the posts' text, which pseudonyms forbid; leave out one of the two")?;
         require([0, cohorts.len()].contains(&self.parses.len()), "parses", "must be one file for each cohort, in their order")?;
-        Ok(())
+        self.model.iter().try_for_each(ModelOptions::check)
     }
 }
 

@@ -51,7 +51,7 @@ impl ForumStudy {
     /// The sections that compare cohorts and predict grades, for a page that shows each [`Discussion`] already.
     pub fn model_sections(&self) -> Vec<Section> {
         let comparisons = self.comparisons.iter().map(|comparison| comparison.section());
-        comparisons.collect()
+        comparisons.chain(self.grades.iter().flat_map(|grades| grades.sections())).collect()
     }
 }
 
