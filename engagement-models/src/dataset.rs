@@ -147,6 +147,10 @@ impl<X, Y> Dataset<X, Y> {
         self.groups.as_deref()
     }
 
+    pub(crate) fn weights_or_ones(&self) -> Vec<f64> {
+        self.weights.clone().unwrap_or_else(|| vec![1.0; self.target.len()])
+    }
+
     pub(crate) fn given_weights(&self) -> Option<Vec<f64>> {
         Some(self.weights()?.iter().map(|weight| weight * self.weight_unit).collect())
     }

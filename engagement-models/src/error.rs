@@ -47,6 +47,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// A loaded model's parts do not fit together.
+    pub(crate) fn damaged(cause: &str) -> Self {
+        Self::Saved(format!("the saved model is damaged: {cause}; fit it again"))
+    }
+
     /// Turns the row of an error about some picked `rows` into the row that it was picked from.
     pub(crate) fn renumber(mut self, rows: &[usize]) -> Self {
         if let Self::Value { row, .. } = &mut self {

@@ -1,5 +1,5 @@
 //! Models in pure Rust: GAMs by REML, ridge, lasso and elastic net paths, principal component and support vector
-//! regression, random forests and five classifiers, with pipelines, nested cross-validation and genetic tuning.
+//! regression, random forests, an LSTM and classifiers, with pipelines, nested cross-validation and genetic tuning.
 //!
 //! A [`Learner`] is settings. Fitting it on a [`Dataset`] gives a [`Model`], which owns its preprocessing, finds its
 //! columns by name, and can be saved.
@@ -27,8 +27,10 @@
 //! | Principal component regression | [`Pcr`] | [`PcrCv`] |
 //! | Support vector regression | [`Svr`] | [`SvrCv`] |
 //! | Random forest | [`Forest`] | [`ForestOob`] |
+//! | Recurrent network, on [`Sequences`] | [`Lstm`] | |
 //!
 //! [`Regression`] picks one by name. [`Pipeline`] adds imputation, a sparsity filter and a Box-Cox transformation.
+//! [`Screen`] drops rare and collinear features.
 //! [`cross_validate`] runs any learner over [`Folds`], and [`Search`] tunes any, yours too: genetically, at random
 //! or over a grid. [`GridSearch`] is a learner that does the last for itself.
 //!
@@ -65,6 +67,7 @@ mod prepare;
 mod regression;
 mod resample;
 mod saved;
+mod sequences;
 mod svr;
 mod trees;
 mod validation;
@@ -80,10 +83,11 @@ pub use linear::*;
 pub use logistic::*;
 pub use neighbours::*;
 pub use neural::*;
-pub use prepare::{BoxCox, Pipeline, PipelineModel};
+pub use prepare::{BoxCox, Pipeline, PipelineModel, Screen, ScreenModel};
 pub use regression::{Regression, Regressor};
 pub use resample::*;
 pub use saved::{load, save};
+pub use sequences::{Features, Sequences};
 pub use svr::*;
 pub use trees::*;
 pub use validation::{

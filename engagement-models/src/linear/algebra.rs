@@ -36,7 +36,7 @@ pub(super) fn add_gram(total: &mut Mat<f64>, matrix: MatRef<f64>, factor: f64) {
 }
 
 #[inline(always)]
-pub(super) fn dot<S: Simd>(simd: S, left: &[f64], right: &[f64]) -> f64 {
+pub(crate) fn dot<S: Simd>(simd: S, left: &[f64], right: &[f64]) -> f64 {
     let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
     let (mut sum, mut other_sum) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
     for (left, right) in left.iter().zip(right) {

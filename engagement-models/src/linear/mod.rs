@@ -14,6 +14,7 @@ mod pcr;
 mod problem;
 mod spectrum;
 
+pub(crate) use algebra::dot;
 pub use elastic_net::ElasticNet;
 pub use elastic_net_cv::ElasticNetCv;
 pub use model::{LinearModel, LinearSettings, LinearTrial};

@@ -17,6 +17,14 @@ impl Aligned {
     pub(super) fn zeros(length: usize) -> Self {
         Self(Mat::zeros(length, 1))
     }
+
+    /// Zeros, but for `values` at their `positions`.
+    pub(super) fn scatter(length: usize, positions: impl Iterator<Item = usize>, values: &[f32]) -> Self {
+        let mut padded = Self::zeros(length);
+        let slots = &mut *padded;
+        positions.zip(values).for_each(|(position, &value)| slots[position] = value);
+        padded
+    }
 }
 
 impl Deref for Aligned {

@@ -55,10 +55,7 @@ impl Layout {
     }
 
     pub(super) fn pad(self, listed: &[f32]) -> Aligned {
-        let mut padded = Aligned::zeros(self.parts()[2] + self.outputs());
-        let slots = &mut *padded;
-        self.positions().zip(listed).for_each(|(position, &value)| slots[position] = value);
-        padded
+        Aligned::scatter(self.parts()[2] + self.outputs(), self.positions(), listed)
     }
 
     pub(super) fn list(self, padded: &[f32]) -> Vec<f32> {

@@ -43,8 +43,7 @@ impl Model for MlpModel {
                 && layout.count() == self.parameters.len()
                 && layout.inputs == self.scales.0.len()
         });
-        let problem = "the saved model is damaged: its weights do not match its layers; fit it again";
-        let layout = layout.ok_or_else(|| Error::Saved(problem.into()))?;
+        let layout = layout.ok_or_else(|| Error::damaged("its weights do not match its layers"))?;
         let mut matrix = self.encoder.encode(input)?;
         self.scales.apply(&mut matrix);
         let mut perceptron = Perceptron::new(layout, self.settings.activation, &matrix);

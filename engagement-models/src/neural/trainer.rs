@@ -16,6 +16,10 @@ pub(super) trait Network {
     fn rows(&self) -> usize;
     /// Returns the penalised mean loss of some rows, and writes its gradient.
     fn loss(&mut self, parameters: &[f32], rows: &[usize], gradient: &mut [f32]) -> f64;
+    /// The loss of the rows that are held out, if any are. It then decides when to stop, and which epoch to keep.
+    fn validate(&mut self, _parameters: &[f32]) -> Option<f64> {
+        None
+    }
 }
 
 /// The fields are those of [`Mlp`](super::Mlp).
@@ -32,6 +36,7 @@ pub(super) struct Trainer {
 pub(super) struct History {
     /// The mean loss in each epoch.
     pub losses: Vec<f64>,
+    pub validation_losses: Vec<f64>,
     pub stalled: bool,
 }
 
@@ -50,6 +55,7 @@ impl Trainer {
         let mut gradient = Aligned::zeros(parameters.len());
         let mut order: Vec<usize> = (0..network.rows()).collect();
         let (mut losses, mut best, mut idle) = (Vec::new(), f64::INFINITY, 0);
+        let (mut validation_losses, mut kept) = (Vec::new(), None);
         while losses.len() < self.epochs && idle <= self.patience {
             order.shuffle(random);
             let mut loss = 0.0;
@@ -58,12 +64,22 @@ impl Trainer {
                     network.loss(parameters, rows, &mut gradient) * rows.len() as f64 / order.len() as f64;
                 descent.step(parameters, &gradient);
             }
-            let is_finite = parameters.iter().fold(loss.is_finite(), |all, value| all & value.is_finite());
+            let validation_loss = network.validate(parameters);
+            let watched = validation_loss.unwrap_or(loss);
+            let is_finite =
+                parameters.iter().fold((loss + watched).is_finite(), |all, value| all & value.is_finite());
             require(is_finite, "rate", "is so high that training diverged; lower it")?;
-            idle = if loss > best - self.tolerance { idle + 1 } else { 0 };
-            best = best.min(loss);
+            if validation_loss.is_some_and(|loss| loss < best) {
+                kept = Some(parameters.to_vec());
+            }
+            idle = if watched > best - self.tolerance { idle + 1 } else { 0 };
+            best = best.min(watched);
             losses.push(loss);
+            validation_losses.extend(validation_loss);
         }
-        Ok(History { losses, stalled: idle > self.patience })
+        if let Some(kept) = kept {
+            parameters.copy_from_slice(&kept);
+        }
+        Ok(History { losses, validation_losses, stalled: idle > self.patience })
     }
 }

@@ -27,7 +27,7 @@ impl Feature {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Encoder {
     features: Vec<Feature>,
@@ -42,12 +42,7 @@ impl Encoder {
 
     /// The same for the input alone.
     pub(crate) fn fit_input(input: &Table) -> Result<(Self, Mat<f64>), Error> {
-        if input.rows() < 2 {
-            return Err(Error::Data(format!(
-                "a fit needs at least 2 rows, but there are {}; add more",
-                input.rows()
-            )));
-        }
+        check_rows(input.rows())?;
         let feature = |(name, column): (&str, &Column)| match column {
             Column::Numeric(_) => Ok(Feature { name: name.to_owned(), levels: None }),
             // All the levels, so that one which a fold happens to lack is no stranger to its model.
@@ -57,13 +52,7 @@ impl Encoder {
             _ => Err(refuse(name, "holds dates; turn them into numbers, or leave it out")),
         };
         let encoder = Self { features: input.columns().map(feature).collect::<Result<_, _>>()? };
-        if encoder.width() > MOST_COLUMNS {
-            let problem = format!(
-                "there are {} columns, counting each level of a factor, but the limit is {MOST_COLUMNS}; leave some out",
-                encoder.width()
-            );
-            return Err(Error::Data(problem));
-        }
+        check_width(encoder.width())?;
         let matrix = encoder.encode(input)?;
         Ok((encoder, matrix))
     }
@@ -113,6 +102,22 @@ impl Encoder {
         }
         Ok(matrix)
     }
+}
+
+pub(super) fn check_rows(rows: usize) -> Result<(), Error> {
+    if rows < 2 {
+        return Err(Error::Data(format!("a fit needs at least 2 rows, but there are {rows}; add more")));
+    }
+    Ok(())
+}
+
+pub(super) fn check_width(width: usize) -> Result<(), Error> {
+    if width > MOST_COLUMNS {
+        return Err(Error::Data(format!(
+            "there are {width} columns, counting each level of a factor, but the limit is {MOST_COLUMNS}; leave some out"
+        )));
+    }
+    Ok(())
 }
 
 /// Each row's index among the levels that the model knows.

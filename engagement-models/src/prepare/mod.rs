@@ -3,9 +3,11 @@
 mod box_cox;
 mod encoder;
 mod pipeline;
+mod screen;
 mod standardiser;
 
 pub use box_cox::BoxCox;
 pub(crate) use encoder::Encoder;
 pub use pipeline::{Pipeline, PipelineModel};
+pub use screen::{Screen, ScreenModel};
 pub(crate) use standardiser::{Scale, Standardiser};

@@ -46,8 +46,8 @@ pub struct PipelineModel<M> {
 
 /// A column that reaches the learner, and what is done to it first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Kept {
-    name: String,
+pub(super) struct Kept {
+    pub name: String,
     fill: Option<Fill>,
     scale: Option<Scale>,
     /// The least and the greatest training value.
@@ -67,7 +67,12 @@ impl<L> Pipeline<L> {
         Self { learner, impute: false, min_nonzero: 0.0, standardise: false, box_cox: false }
     }
 
-    fn keep(&self, name: &str, column: &Column, weights: Option<&[f64]>) -> Result<Option<Kept>, Error> {
+    pub(super) fn keep(
+        &self,
+        name: &str,
+        column: &Column,
+        weights: Option<&[f64]>,
+    ) -> Result<Option<Kept>, Error> {
         let fill = match column {
             Column::Numeric(values) if self.impute => median(values.iter().copied()).map(Fill::Number),
             Column::Factor(factor) if self.impute => commonest(factor).map(Fill::Level),
@@ -106,7 +111,7 @@ fn commonest(factor: &Factor) -> Option<String> {
 }
 
 impl Kept {
-    fn apply(&self, column: &Column) -> Result<Column, Error> {
+    pub(super) fn apply(&self, column: &Column) -> Result<Column, Error> {
         let mut column = column.clone();
         match (&mut column, &self.fill) {
             (Column::Numeric(values), Some(Fill::Number(fill))) => {
@@ -130,7 +135,7 @@ impl Kept {
     }
 }
 
-fn prepare(columns: &[Kept], table: &Table) -> Result<Table, Error> {
+pub(super) fn prepare(columns: &[Kept], table: &Table) -> Result<Table, Error> {
     let by_name: HashMap<&str, &Column> = table.columns().collect();
     columns.iter().try_fold(Table::with_rows(table.rows()), |prepared, kept| {
         let column = by_name.get(kept.name.as_str()).ok_or_else(|| absent(&kept.name, table))?;

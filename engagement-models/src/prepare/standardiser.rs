@@ -46,7 +46,7 @@ fn average(values: &[f64], weights: Option<&[f64]>, term: impl Fn(f64) -> f64) -
 }
 
 /// The [`Scale`] of each column of a matrix.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Standardiser(pub Vec<Scale>);
 

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use engagement_stats::{Table, auc};
+use engagement_stats::auc;
 
 use super::{Accuracy, Folds, HeldOut};
-use crate::{Dataset, Error};
+use crate::{Dataset, Error, Rows};
 
 /// A kind of target, and how a [`Search`](crate::Search) judges predictions of it.
 pub trait Fitness: Clone + Send + Sync {
@@ -21,7 +21,7 @@ pub trait Fitness: Clone + Send + Sync {
     /// # Errors
     ///
     /// If the measure cannot be had from so many folds of these rows.
-    fn folds(data: &Dataset<Table, Self>, count: usize, seed: u64) -> Result<Folds, Error> {
+    fn folds(data: &Dataset<impl Rows, Self>, count: usize, seed: u64) -> Result<Folds, Error> {
         data.folds(count, seed)
     }
 
@@ -49,7 +49,7 @@ impl Fitness for usize {
     const MEASURE: &'static str = "AUC";
     const HIGHER_IS_BETTER: bool = true;
 
-    fn folds(data: &Dataset<Table, Self>, count: usize, seed: u64) -> Result<Folds, Error> {
+    fn folds(data: &Dataset<impl Rows, Self>, count: usize, seed: u64) -> Result<Folds, Error> {
         let labels = data.target();
         check_classes(labels, count)?;
         let folds = if data.groups().is_some() {

@@ -1,10 +1,10 @@
 //! A learner that tunes itself over a grid.
 
-use engagement_stats::{Progress, Table};
+use engagement_stats::Progress;
 use serde::{Deserialize, Serialize};
 
 use super::{Fitness, Search, Strategy, Trial};
-use crate::{Dataset, Dimension, Error, Learner, Model, Tunable};
+use crate::{Dataset, Dimension, Error, Features, Learner, Model, Tunable};
 
 /// Picks settings by a [`Search`] of their grid, and fits them on all the rows.
 ///
@@ -36,14 +36,14 @@ impl<L> GridSearch<L> {
 
 impl<L, Y> Learner for GridSearch<L>
 where
-    L: Tunable<Input = Table, Target = Y, Model: Model<Output = Y::Prediction>>,
+    L: Tunable<Input: Features, Target = Y, Model: Model<Output = Y::Prediction>>,
     Y: Fitness,
 {
-    type Input = Table;
+    type Input = L::Input;
     type Target = Y;
     type Model = Tuned<L::Model>;
 
-    fn fit(&self, data: &Dataset<Table, Y>, seed: u64) -> Result<Self::Model, Error> {
+    fn fit(&self, data: &Dataset<L::Input, Y>, seed: u64) -> Result<Self::Model, Error> {
         let search = Search { strategy: Strategy::Grid, folds: self.folds };
         let mut outcome = match &self.space {
             Some(space) => search.run_over(space, &self.learner, data, seed, Progress::NONE),

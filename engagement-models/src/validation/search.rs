@@ -4,14 +4,14 @@ use std::cmp::Ordering;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use engagement_stats::{Cancelled, Progress, Table};
+use engagement_stats::{Cancelled, Progress};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::genes::{Breeder, Genes};
 use super::{Fitness, Folds, Split, cross_validate};
 use crate::error::require;
-use crate::{Dataset, Dimension, Error, Model, Tunable};
+use crate::{Dataset, Dimension, Error, Features, Model, Tunable};
 
 const MOST_CANDIDATES: usize = 100_000;
 /// Each fold has its own copy of the table, so this is 8 GB.
@@ -156,31 +156,34 @@ impl Search {
     /// If the budget or a domain is impossible, there is only one class or a class has fewer rows than there are
     /// folds, or the folds would hold over 10⁹ values. If no candidate was scored, it is the cancellation or else the
     /// first candidate's error.
-    pub fn run<L, Y>(
+    pub fn run<L, X, Y>(
         &self,
         learner: &L,
-        data: &Dataset<Table, Y>,
+        data: &Dataset<X, Y>,
         seed: u64,
         progress: Progress<'_>,
     ) -> Result<Outcome<L>, Error>
     where
-        L: Tunable<Input = Table, Target = Y, Model: Model<Output = Y::Prediction>>,
+        L: Tunable<Input = X, Target = Y, Model: Model<Output = Y::Prediction>>,
+        X: Features,
         Y: Fitness,
     {
-        self.run_over(&learner.space(data.input().columns().len()), learner, data, seed, progress)
+        let features = data.input().tables().iter().map(|table| table.columns().len()).sum();
+        self.run_over(&learner.space(features), learner, data, seed, progress)
     }
 
     /// Does as [`run`](Self::run) does, with the same errors, over a space of your own.
-    pub fn run_over<L, Y>(
+    pub fn run_over<L, X, Y>(
         &self,
         space: &[Dimension<L>],
         learner: &L,
-        data: &Dataset<Table, Y>,
+        data: &Dataset<X, Y>,
         seed: u64,
         progress: Progress<'_>,
     ) -> Result<Outcome<L>, Error>
     where
-        L: Tunable<Input = Table, Target = Y, Model: Model<Output = Y::Prediction>>,
+        L: Tunable<Input = X, Target = Y, Model: Model<Output = Y::Prediction>>,
+        X: Features,
         Y: Fitness,
     {
         let (size, generations) = self.strategy.budget(space)?;
@@ -229,16 +232,17 @@ impl Search {
 }
 
 /// Scores candidates on folds whose data are made once.
-struct Judge<Y> {
+struct Judge<X, Y> {
     folds: Folds,
-    parts: Vec<(Dataset<Table, Y>, Dataset<Table, Y>)>,
+    parts: Vec<(Dataset<X, Y>, Dataset<X, Y>)>,
     seed: u64,
 }
 
-impl<Y: Fitness> Judge<Y> {
-    fn new(data: &Dataset<Table, Y>, count: usize, seed: u64) -> Result<Self, Error> {
+impl<X: Features, Y: Fitness> Judge<X, Y> {
+    fn new(data: &Dataset<X, Y>, count: usize, seed: u64) -> Result<Self, Error> {
         let folds = Y::folds(data, count, seed)?;
-        let values = data.target().len() * (data.input().columns().len() + 1);
+        let sizes = data.input().tables().into_iter().map(|table| table.rows() * table.columns().len());
+        let values = data.target().len() + sizes.sum::<usize>();
         let problem = "is too high for a table of this size: folds times values must be at most a billion";
         require(values.saturating_mul(folds.count()) <= MOST_VALUES, "folds", problem)?;
         let parts = (0..folds.count()).map(|fold| data.split(&folds.split(fold))).collect();
@@ -247,7 +251,7 @@ impl<Y: Fitness> Judge<Y> {
 
     fn score<L>(&self, learner: &L) -> Result<f64, Error>
     where
-        L: Tunable<Input = Table, Target = Y, Model: Model<Output = Y::Prediction>>,
+        L: Tunable<Input = X, Target = Y, Model: Model<Output = Y::Prediction>>,
     {
         let lend = |split: &Split| {
             let (train, test) = &self.parts[self.folds.of_rows()[split.test[0]]];
