@@ -17,8 +17,10 @@ fn tiny() -> PathBuf {
 }
 
 fn assert_matches_python(name: &str, model: &Transformer) {
-    let fixture: Value = serde_json::from_str(include_str!("fixtures/transformer_vectors.json")).expect("JSON");
-    let texts: Vec<_> = fixture["texts"].as_array().expect("texts").iter().filter_map(Value::as_str).collect();
+    let fixture: Value =
+        serde_json::from_str(include_str!("fixtures/transformer_vectors.json")).expect("JSON");
+    let texts: Vec<_> =
+        fixture["texts"].as_array().expect("texts").iter().filter_map(Value::as_str).collect();
     let expected: Vec<Vec<f32>> = serde_json::from_value(fixture["vectors"][name].clone()).expect("vectors");
     let found = model.vectors(&texts).expect("vectors");
     assert_eq!(found.len(), expected.len());
@@ -74,7 +76,8 @@ fn assert_repeats(load: impl Fn() -> Transformer + Sync) {
     assert_eq!(together, model.vectors(&texts).unwrap());
 
     let (model, pool) = (load(), rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap());
-    let alone: Vec<_> = pool.install(|| texts.par_iter().map(|text| model.vectors(&[text]).unwrap()).collect());
+    let alone: Vec<_> =
+        pool.install(|| texts.par_iter().map(|text| model.vectors(&[text]).unwrap()).collect());
     for (row, alone) in alone.iter().enumerate() {
         assert_eq!(alone.row(0), together.row(row), "{}", texts[row]);
     }
@@ -98,7 +101,12 @@ fn a_text_without_words_is_zero_and_a_huge_one_is_cut() {
 fn a_model_that_would_give_other_vectors_is_refused() {
     for (file, from, to, said) in [
         ("1_Pooling/config.json", "\"mean\"", "\"cls\"", "pooling is [\"cls\"]"),
-        ("1_Pooling/config.json", "\"pooling_mode\": \"mean\"", "\"pooling_mode_max_tokens\": true", "max_tokens"),
+        (
+            "1_Pooling/config.json",
+            "\"pooling_mode\": \"mean\"",
+            "\"pooling_mode_max_tokens\": true",
+            "max_tokens",
+        ),
         ("modules.json", "pooling.Pooling", "Dense", "Dense"),
         ("config.json", "\"bert\"", "\"mpnet\"", "model_type is `mpnet`"),
         ("config.json", "\"gelu\"", "\"relu\"", "hidden_act is `relu`"),

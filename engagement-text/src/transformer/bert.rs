@@ -40,7 +40,8 @@ pub(super) struct Bert {
 impl Bert {
     pub(super) fn new(shape: &Shape, weights: &Weights) -> Result<Self, String> {
         let width = shape.hidden_size.get();
-        let table = |name, rows| weights.values(&format!("embeddings.{name}_embeddings.weight"), &[rows, width]);
+        let table =
+            |name, rows| weights.values(&format!("embeddings.{name}_embeddings.weight"), &[rows, width]);
         let layer = |number| Layer::new(shape, weights, &format!("encoder.layer.{number}"));
         Ok(Self {
             width,
@@ -141,7 +142,14 @@ impl Layer {
                     [&*queries, keys, values].map(|all| all.get(rows.clone(), text.clone()));
                 matmul(&mut attention, Accum::Replace, keys.transpose(), queries, scale, Par::Seq);
                 columns(&mut attention).for_each(softmax);
-                matmul(context.get_mut(rows, text.clone()), Accum::Replace, values, &attention, 1.0, Par::Seq);
+                matmul(
+                    context.get_mut(rows, text.clone()),
+                    Accum::Replace,
+                    values,
+                    &attention,
+                    1.0,
+                    Par::Seq,
+                );
             }
         }
 

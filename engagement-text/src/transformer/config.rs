@@ -12,7 +12,8 @@ use super::bert::Shape;
 use crate::error::ensure;
 use crate::{Error, Result};
 
-const REMEDY: &str = "give a BERT model with mean pooling, as sentence-transformers saves it with safetensors";
+const REMEDY: &str =
+    "give a BERT model with mean pooling, as sentence-transformers saves it with safetensors";
 
 /// Gives the path of one of a model's files.
 pub(super) type Locate<'a> = &'a dyn Fn(&str) -> Result<PathBuf>;
@@ -64,13 +65,21 @@ impl Config {
 
         let path = locate("config.json")?;
         let network: Value = json(&path)?;
-        for (key, known) in [("model_type", "bert"), ("hidden_act", "gelu"), ("position_embedding_type", "absolute")] {
+        for (key, known) in
+            [("model_type", "bert"), ("hidden_act", "gelu"), ("position_embedding_type", "absolute")]
+        {
             let found = network[key].as_str().unwrap_or(known);
-            ensure!(found == known, "the model's {key} is `{found}`, and only `{known}` is supported; {REMEDY}");
+            ensure!(
+                found == known,
+                "the model's {key} is `{found}`, and only `{known}` is supported; {REMEDY}"
+            );
         }
         let shape = Shape::deserialize(network).map_err(|cause| unusable(&path, cause))?;
         let (width, heads) = (shape.hidden_size.get(), shape.num_attention_heads.get());
-        ensure!(width.is_multiple_of(heads), "the model's {heads} heads do not divide its width, {width}; {REMEDY}");
+        ensure!(
+            width.is_multiple_of(heads),
+            "the model's {heads} heads do not divide its width, {width}; {REMEDY}"
+        );
 
         let reading: Reading = json(&locate("sentence_bert_config.json")?)?;
         let longest = match reading.max_seq_length {

@@ -93,7 +93,10 @@ impl Transformer {
         let path = locate("tokenizer.json")?;
         let mut tokenizer = Tokenizer::from_file(&path).map_err(|cause| unusable(&path, cause))?;
         let truncation = TruncationParams { max_length: config.longest, ..Default::default() };
-        tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(|cause| unusable(&path, cause))?;
+        tokenizer
+            .with_padding(None)
+            .with_truncation(Some(truncation))
+            .map_err(|cause| unusable(&path, cause))?;
 
         let path = locate("model.safetensors")?;
         let bytes = std::fs::read(&path).map_err(|cause| unusable(&path, cause))?;

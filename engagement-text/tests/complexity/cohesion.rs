@@ -19,7 +19,8 @@ impl Space for Pets {
 
 #[test]
 fn cohesion_is_the_mean_cosine_of_known_texts() {
-    let written = [(0, "Cat. Fish. Cat. Dog. Dog."), (0, "Fish."), (0, "Cat. Cat."), (0, "Dog."), (1, "Cat.")];
+    let written =
+        [(0, "Cat. Fish. Cat. Dog. Dog."), (0, "Fish."), (0, "Cat. Cat."), (0, "Dog."), (1, "Cat.")];
     let found = measure(&written, Resources { space: Some(&Pets), ..Resources::default() });
     let expected = [
         ("adjacent_sentence_cohesion", 0.75),

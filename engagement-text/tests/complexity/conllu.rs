@@ -11,13 +11,16 @@ use crate::{assert_missing, assert_values, measure, posts, value};
 /// CoNLL-U from rows of id, form, lemma, tag and head.
 pub(crate) fn conllu(short: &str) -> String {
     let line = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
-        [id, form, lemma, tag, head] if id != "#" => format!("{id}\t{form}\t{lemma}\t{tag}\t_\t_\t{head}\t_\t_\t_\n"),
+        [id, form, lemma, tag, head] if id != "#" => {
+            format!("{id}\t{form}\t{lemma}\t{tag}\t_\t_\t{head}\t_\t_\t_\n")
+        }
         _ => format!("{}\n", line.trim()),
     };
     short.lines().map(line).collect()
 }
 
-pub(crate) const WRITTEN: [(usize, &str); 3] = [(0, "Dogs ran very fast.\nDogs don't run"), (0, "Run!"), (1, "Cats")];
+pub(crate) const WRITTEN: [(usize, &str); 3] =
+    [(0, "Dogs ran very fast.\nDogs don't run"), (0, "Run!"), (1, "Cats")];
 
 pub(crate) const PARSED: &str = "# newdoc id = 1
     # language = en
@@ -42,7 +45,10 @@ pub(crate) const PARSED: &str = "# newdoc id = 1
     1 Cats cat NOUN 0";
 
 fn with(parses: &Parses, written: &[(usize, &str)]) -> Complexity {
-    measure(written, Resources { language: Some(Language::English), parses: Some(parses), ..Resources::default() })
+    measure(
+        written,
+        Resources { language: Some(Language::English), parses: Some(parses), ..Resources::default() },
+    )
 }
 
 pub(crate) fn read(short: &str) -> Parses {
@@ -111,10 +117,13 @@ fn a_fault_is_named_with_its_line() {
         ("# newdoc", "line 2: `# newdoc` lacks"),
         ("# language = en\n# language = ro", "line 3: the language changes"),
     ] {
-        let message = Parses::read(conllu(&format!("# newdoc id = 1\n{rows}")).as_bytes()).unwrap_err().to_string();
+        let message =
+            Parses::read(conllu(&format!("# newdoc id = 1\n{rows}")).as_bytes()).unwrap_err().to_string();
         assert!(message.contains(said), "{message}");
     }
-    for (bytes, said) in [(conllu("1 a a X 0").as_bytes(), "which post"), (b"", "no post"), (b"#\n\xff", "line 2")] {
+    for (bytes, said) in
+        [(conllu("1 a a X 0").as_bytes(), "which post"), (b"", "no post"), (b"#\n\xff", "line 2")]
+    {
         assert!(Parses::read(bytes).unwrap_err().to_string().contains(said));
     }
     assert!(Parses::open("absent.conllu").unwrap_err().to_string().contains("cannot open absent.conllu"));
@@ -139,7 +148,8 @@ fn the_export_has_ids_and_texts_and_no_authors() {
 fn spacy_parses_the_export() {
     let python = std::env::var_os("SPACY_PYTHON").expect("SPACY_PYTHON names a Python with spaCy");
     let awkward = "# I don't know_it:\t\"x\u{a0}y\"  _ 🙂\r\n\r\n\u{1c}cafe\u{301}\u{2028}and \u{feff}the\u{0} rest \\ of it";
-    let written = [(0, "The dogs barked loudly."), (1, awkward), (0, ""), (0, "She quickly\nwrote two essays.")];
+    let written =
+        [(0, "The dogs barked loudly."), (1, awkward), (0, ""), (0, "She quickly\nwrote two essays.")];
     let folder = tempfile::tempdir().unwrap();
     export_posts(&posts(&written), File::create(folder.path().join("in.jsonl")).unwrap()).unwrap();
     fs::write(folder.path().join("parse.py"), SPACY_SCRIPT).unwrap();

@@ -37,7 +37,10 @@ fn value(found: &Complexity, name: &str, author: usize) -> Option<f64> {
 fn assert_values(found: &Complexity, author: usize, expected: &[(&str, f64)]) {
     for &(name, expected) in expected {
         let value = value(found, name, author);
-        assert!(value.is_some_and(|value| (value - expected).abs() < 1e-6), "{name} is {value:?}, not {expected}");
+        assert!(
+            value.is_some_and(|value| (value - expected).abs() < 1e-6),
+            "{name} is {value:?}, not {expected}"
+        );
     }
 }
 

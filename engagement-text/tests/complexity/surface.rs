@@ -71,7 +71,10 @@ fn each_language_has_its_own_reading_ease() {
 #[test]
 fn romanian_is_the_same_however_it_is_typed() {
     let decomposed = "S\u{326}i mi-a spus ca\u{306} studenții s-au dus i\u{302}ntr-o țară.";
-    let texts = ["Și mi-a spus că studenții s-au dus într-o țară.", "Si mi-a spus ca studentii s-au dus intr-o tara."];
+    let texts = [
+        "Și mi-a spus că studenții s-au dus într-o țară.",
+        "Si mi-a spus ca studentii s-au dus intr-o tara.",
+    ];
     let found = measure(&[(0, texts[0]), (1, texts[1]), (2, decomposed)], speaking(Language::Romanian));
     assert_values(&found, 0, &[("syllables_per_sentence", 13.0)]);
     assert!(found.indices.iter().all(|index| index.values[..2] == index.values[1..3]), "{found:?}");
@@ -79,7 +82,10 @@ fn romanian_is_the_same_however_it_is_typed() {
 
 #[test]
 fn a_post_in_another_language_follows_its_own_rules() {
-    let found = measure(&[(0, ENGLISH), (0, ENGLISH), (0, ENGLISH), (1, ROMANIAN), (2, RUSSIAN)], Resources::default());
+    let found = measure(
+        &[(0, ENGLISH), (0, ENGLISH), (0, ENGLISH), (1, ROMANIAN), (2, RUSSIAN)],
+        Resources::default(),
+    );
     assert_eq!(found.language, Some(Language::English));
     assert_values(&found, 1, &[("syllables_per_sentence", 19.0)]);
     assert_values(&found, 2, &[("words_per_sentence", 12.0)]);
@@ -94,7 +100,8 @@ fn a_post_in_another_language_follows_its_own_rules() {
 fn syllables_agree_with_pronunciations() {
     let rows = include_str!("../fixtures/complexity_syllables.csv").lines().skip(1);
     let rows: Vec<Vec<_>> = rows.map(|row| row.split(',').collect()).collect();
-    for (code, least) in [("en", 0.95), ("ro", 0.83), ("es", 0.97), ("pt", 0.95), ("fr", 0.95), ("de", 0.95)] {
+    for (code, least) in [("en", 0.95), ("ro", 0.83), ("es", 0.97), ("pt", 0.95), ("fr", 0.95), ("de", 0.95)]
+    {
         let words = || rows.iter().filter(|row| row[0] == code);
         let right = words().filter(|row| syllables(row[1], code.parse().unwrap()) == row[2].parse().ok());
         let share = right.count() as f64 / words().count() as f64;
@@ -105,14 +112,30 @@ fn syllables_agree_with_pronunciations() {
 
 #[test]
 fn romanian_vowels_part_as_the_language_parts_them() {
-    for word in ["fa.mi.li.e", "na.ți.o.nal", "pri.e.ten", "do.uă", "oa.meni", "noș.tri", "pia.tră", "ori.ci.ne", "co.pi.ii"] {
-        assert_eq!(syllables(&word.replace('.', ""), Language::Romanian), Some(word.split('.').count()), "{word}");
+    for word in [
+        "fa.mi.li.e",
+        "na.ți.o.nal",
+        "pri.e.ten",
+        "do.uă",
+        "oa.meni",
+        "noș.tri",
+        "pia.tră",
+        "ori.ci.ne",
+        "co.pi.ii",
+    ] {
+        assert_eq!(
+            syllables(&word.replace('.', ""), Language::Romanian),
+            Some(word.split('.').count()),
+            "{word}"
+        );
     }
 }
 
 #[test]
 fn a_stray_author_and_a_cancellation_are_errors() {
-    let of = |authors, progress| Complexity::of_authors(&posts(&[(1, "Hi")]), authors, &Resources::default(), progress);
+    let of = |authors, progress| {
+        Complexity::of_authors(&posts(&[(1, "Hi")]), authors, &Resources::default(), progress)
+    };
     assert!(of(1, Progress::NONE).unwrap_err().to_string().contains("post `1` is by author 1"));
     assert!(matches!(of(2, Progress::new(&|_| ControlFlow::Break(()))), Err(Error::Cancelled(_))));
 }

@@ -55,7 +55,8 @@ fn indices_are_means_over_all_words() {
 
 #[test]
 fn a_fault_is_named_with_its_file_and_line() {
-    let endless: String = (1..999).map(|id| format!("{id} 02 r 01 a 0 001 @ {} r 0000 |\n", id + 1)).collect();
+    let endless: String =
+        (1..999).map(|id| format!("{id} 02 r 01 a 0 001 @ {} r 0000 |\n", id + 1)).collect();
     for (file, text, said) in [
         ("data.adv", "\n01 02 r 01 fast 0 001 | a", "data.adv, line 2: this is not a WordNet synset"),
         ("index.adv", "fast r 2 0 2 0 01", "index.adv, line 1: this is not an entry"),
