@@ -14,7 +14,7 @@ use crate::cohort::folders;
 /// Each file that is written, and something near its top that only a simulated one has.
 const MARKS: [(&str, &str); 4] = [
     ("log.csv", NAME),
-    ("discussion.csv", "created,subject,message,messageformat\n"),
+    ("discussion.csv", "created,subject,message,messageformat,privatereplyto\n"),
     ("roster.csv", "grade,at_risk,style\n"),
     ("course.toml", NAME),
 ];

@@ -78,9 +78,9 @@ fn write_log(file: &mut dyn Write, log: &Log) -> io::Result<()> {
 
 /// With Moodle's defaults: messages in HTML, and Unix times, which are those of the wall clock in UTC.
 pub(super) fn write_forum(file: &mut dyn Write, forum: &Forum) -> io::Result<()> {
-    writeln!(file, "\u{feff}id,discussion,parent,userid,userfullname,created,subject,message,messageformat")?;
+    writeln!(file, "\u{feff}id,discussion,parent,userid,userfullname,created,subject,message,messageformat,privatereplyto")?;
     let posts = forum.posts();
-    write_rows(file, posts.len(), |line, row| {
+    write_rows(&mut *file, posts.len(), |line, row| {
         let (post, thread) = (&posts[row], &forum.threads()[posts[row].thread]);
         // No post has the id -1, so a reply whose parent is missing does not come back as an opening post.
         let no_parent = if thread.opening == Some(row) { "0" } else { "-1" };
@@ -96,8 +96,15 @@ pub(super) fn write_forum(file: &mut dyn Write, forum: &Forum) -> io::Result<()>
         let [id, thread, user, name, subject, message] =
             [&post.id, &thread.id, user, name, &subject, &format!("<p>{message}</p>")]
                 .map(|text| text_cell(text).to_string());
-        write!(line, "{id},{thread},{parent},{user},{name},{},{subject},{message},1", post.time.seconds())
-    })
+        write!(line, "{id},{thread},{parent},{user},{name},{},{subject},{message},1,0", post.time.seconds())
+    })?;
+    for thread in forum.threads() {
+        for &(time, post) in &thread.private_replies {
+            let [thread, parent] = [&thread.id, &posts[post].id].map(|id| text_cell(id));
+            writeln!(file, ",{thread},{parent},0,,{},,,1,-1", time.seconds())?;
+        }
+    }
+    Ok(())
 }
 
 /// Moodle's ids are numbers, and anonymised logs put `x` for them.
