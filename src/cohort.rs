@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use engagement_core::{Chapters, Course, Metrics, Progress, View, simulate};
+use engagement_core::{Chapters, Course, Item, Metrics, Progress, View, simulate};
 use engagement_io::{CourseSource, Provenance};
 
 use crate::Error;
@@ -111,7 +111,8 @@ impl From<Course> for Cohort {
 }
 
 fn name_of(course: &Course) -> Option<&str> {
-    let mut in_log = course.log().items().iter().filter_map(|item| item.name.strip_prefix("Course: "));
+    let mut in_log =
+        course.log().items().iter().filter(|item| Item::names_course(&item.name)).map(Item::title);
     let only = in_log.next().filter(|first| in_log.all(|other| other == *first));
     course.settings().name.as_deref().or(only)
 }

@@ -142,7 +142,9 @@ fn settings(trial: &Trial) -> String {
 /// The same to three significant digits, for people to read.
 pub(crate) fn short_settings(trial: &Trial) -> String {
     let short = |value: &str| format!("{:.2e}", value.parse::<f64>().ok()?).parse::<f64>().ok();
-    let round = |(name, value): &(String, String)| (name.clone(), short(value).map_or(value.clone(), |value| value.to_string()));
+    let round = |(name, value): &(String, String)| {
+        (name.clone(), short(value).map_or(value.clone(), |value| value.to_string()))
+    };
     let mut trial = trial.clone();
     trial.settings = trial.settings.iter().map(round).collect();
     settings(&trial)
@@ -171,7 +173,12 @@ impl fmt::Display for Tuning {
             writeln!(f, "left out, as they look like names: {}", list(&self.ignored))?;
         }
         let early = if *stopped_early { ", before the search was stopped" } else { "" };
-        writeln!(f, "best of {}{early}: {winner} {}", count(trials.len(), "candidate"), short_settings(winning))?;
+        writeln!(
+            f,
+            "best of {}{early}: {winner} {}",
+            count(trials.len(), "candidate"),
+            short_settings(winning)
+        )?;
         let interval = self
             .interval
             .map(|(low, high)| format!(" (95% interval {} to {})", number(low, 3), number(high, 3)));

@@ -148,7 +148,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         reading: Reading,
     },
-    /// Write a made-up course: a Moodle log, a roster and a course file
+    /// Write a made-up course: a Moodle log, a forum, a roster and a course file
     Simulate {
         /// The folder to write to
         #[arg(long, value_name = "DIR")]

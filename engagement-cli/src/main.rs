@@ -53,7 +53,8 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
     let written = match command {
         Command::Report { study, full } => {
             let cohorts = load(&study, progress)?;
-            let overview = Overview::run(&cohorts, &overview::Options { week: study.week, full, seed }, progress)?;
+            let overview =
+                Overview::run(&cohorts, &overview::Options { week: study.week, full, seed }, progress)?;
             say_notes(overview.scoring(), terminal);
             overview.write(&study.out.path)?
         }
@@ -95,7 +96,8 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
             let search =
                 Search { strategy: Strategy::Genetic { population, generations }, ..Search::default() };
             terminal.cancel_on_interrupt()?;
-            let tuning = Tune { table: &table, target: &target, families, search, seed, key: key.as_ref() }.run(progress)?;
+            let tuning = Tune { table: &table, target: &target, families, search, seed, key: key.as_ref() }
+                .run(progress)?;
             terminal.say(&tuning.to_string());
             tuning.write(&out.path)?
         }
@@ -127,14 +129,19 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
             source.privacy.key = match (own_key, key) {
                 (Some(path), None) => Some(Key::read(path)?),
                 (None, Some(key)) => Some(key),
-                _ => return Err("name one key file, with `--key KEYFILE`; `openssl rand -hex 32 > course.key` makes one".into()),
+                _ => return Err(
+                    "name one key file, with `--key KEYFILE`; `openssl rand -hex 32 > course.key` makes one"
+                        .into(),
+                ),
             };
             let written = source.write_pseudonymised(out, progress)?;
             terminal.say("Exact times can still identify a person. Keep the key apart from the copy.");
             written
         }
         Command::Identify { .. } if key.is_some() => {
-            return Err("`identify` shows real names, which `--pseudonymise` forbids; give only `--key`".into());
+            return Err(
+                "`identify` shows real names, which `--pseudonymise` forbids; give only `--key`".into()
+            );
         }
         Command::Identify { course, wanted, key, reading } => {
             let people = reading.open(&course)?.identify(&Key::read(key)?, &wanted, progress)?;
@@ -212,7 +219,9 @@ fn risk(
 fn load(study: &Study, progress: Progress<'_>) -> Result<Vec<Cohort>, Box<dyn Error>> {
     let Reading { start, roster, forum, .. } = &study.reading;
     if study.courses.len() > 1 && (start.is_some() || roster.is_some() || forum.is_some()) {
-        return Err("`--start`, `--roster` and `--forum` suit one course only; give each cohort a course file".into());
+        return Err(
+            "`--start`, `--roster` and `--forum` suit one course only; give each cohort a course file".into(),
+        );
     }
     let sources = study.courses.iter().map(|path| study.open(path)).collect::<Result<_, _>>()?;
     Ok(Cohort::load_all(sources, progress)?)

@@ -108,7 +108,8 @@ struct Planted(TempDir);
 impl Planted {
     fn new() -> Self {
         let planted = Self(tempfile::tempdir().unwrap());
-        planted.run(&format!("simulate --students {STUDENTS} --cohorts 2 --weeks 6 --chapters 5 --out in"), 0);
+        planted
+            .run(&format!("simulate --students {STUDENTS} --cohorts 2 --weeks 6 --chapters 5 --out in"), 0);
         let plants: [(_, fn(&str) -> String); 4] = [
             ("log.csv", plant_in_log),
             ("roster.csv", plant_in_roster),
@@ -122,7 +123,10 @@ impl Planted {
             }
         }
         let row = |row: usize| format!("{ID}{:05},{},{row},{}\n", row / 2, name(row % 2), row % 7 + row);
-        planted.write("in/table.csv", &(0..80).map(row).fold("user id,tutor,x,grade\n".into(), |all: String, row| all + &row));
+        planted.write(
+            "in/table.csv",
+            &(0..80).map(row).fold("user id,tutor,x,grade\n".into(), |all: String, row| all + &row),
+        );
         planted.write("course.key", "a secret that is long enough\n");
         planted
     }
@@ -155,7 +159,10 @@ impl Planted {
         let help = self.run(format!("{above} --help").trim(), 0);
         let Some((_, list)) = help.split_once("Commands:\n") else { return [above.trim().into()].into() };
         let names = list.lines().map_while(|line| line.split_whitespace().next());
-        names.filter(|&name| name != "help").flat_map(|name| self.commands(&format!("{above} {name}"))).collect()
+        names
+            .filter(|&name| name != "help")
+            .flat_map(|name| self.commands(&format!("{above} {name}")))
+            .collect()
     }
 
     /// The name and the text of every file under `out`.
@@ -174,7 +181,12 @@ impl Planted {
 fn found(text: &str) -> BTreeSet<&'static str> {
     let text = text.to_lowercase();
     let has_id = text.split(|c: char| !c.is_ascii_digit()).any(|run| run.len() == 9 && run.starts_with(ID));
-    MARKS.into_iter().chain([SENTENCE]).filter(|mark| text.contains(mark)).chain(has_id.then_some(ID)).collect()
+    MARKS
+        .into_iter()
+        .chain([SENTENCE])
+        .filter(|mark| text.contains(mark))
+        .chain(has_id.then_some(ID))
+        .collect()
 }
 
 #[test]
@@ -185,7 +197,8 @@ fn no_command_shows_a_name_an_id_or_an_address_under_pseudonyms() {
     for command in planted.commands("").into_iter().filter(|command| command != "identify") {
         assert!(RUNS.iter().any(|run| run.starts_with(&format!("{command} "))), "add `{command}` to RUNS");
     }
-    let printed = RUNS.map(|run| (run.to_owned(), planted.run(&format!("{run} --pseudonymise course.key"), 0)));
+    let printed =
+        RUNS.map(|run| (run.to_owned(), planted.run(&format!("{run} --pseudonymise course.key"), 0)));
     // The simulator has addresses of its own, and reads nothing.
     let written = planted.written().into_iter().filter(|(path, _)| !path.ends_with("simulated/log.csv"));
     let all = written.chain(printed).map(|(place, text)| (found(&format!("{place} {text}")), place));
@@ -196,7 +209,11 @@ fn no_command_shows_a_name_an_id_or_an_address_under_pseudonyms() {
 #[test]
 fn without_a_key_the_search_finds_everything_but_ip_addresses() {
     let planted = Planted::new();
-    let runs = ["metrics A --all --out out/m", "report A --out out/r", "forum A --no-model --export-posts --out out/f"];
+    let runs = [
+        "metrics A --all --out out/m",
+        "report A --out out/r",
+        "forum A --no-model --export-posts --out out/f",
+    ];
     let printed = runs.map(|run| planted.run(run, 0));
     let texts = planted.written().into_iter().map(|(_, text)| text).chain(printed);
     let all: BTreeSet<_> = texts.flat_map(|text| found(&text)).collect();
@@ -226,11 +243,19 @@ fn the_holder_of_the_key_gets_the_same_scores_back_from_a_copy() {
 #[test]
 fn an_excluded_student_is_nowhere() {
     let planted = Planted::new();
-    let runs = ["metrics A --all --out out/m", "report A --out out/r", "forum A --no-model --export-posts --out out/f"];
+    let runs = [
+        "metrics A --all --out out/m",
+        "report A --out out/r",
+        "forum A --no-model --export-posts --out out/f",
+    ];
     let printed = runs.map(|run| planted.run(&format!("{run} --exclude {ID}01003"), 0));
-    let all = planted.written().into_iter().map(|(_, text)| text).chain(printed).collect::<String>().to_lowercase();
+    let all =
+        planted.written().into_iter().map(|(_, text)| text).chain(printed).collect::<String>().to_lowercase();
     let words: BTreeSet<&str> = all.split(|c: char| !c.is_alphanumeric()).collect();
-    assert_eq!(["zorvd", "quexld", "zorvc", "quexlc"].map(|word| words.contains(word)), [false, false, true, true]);
+    assert_eq!(
+        ["zorvd", "quexld", "zorvc", "quexlc"].map(|word| words.contains(word)),
+        [false, false, true, true]
+    );
     assert_eq!(planted.read("out/m/students.csv").lines().count(), STUDENTS);
 }
 

@@ -13,7 +13,8 @@ use crate::privacy::{self, Cast};
 use crate::read::read_text;
 use crate::write::write_copy;
 use crate::{
-    DateOrder, Error, Field, ForumSummary, Identified, Key, LogOptions, LogSummary, Privacy, Removed, RosterFile, RosterSummary, course_file, is_forum, read_forum, read_logs,
+    DateOrder, Error, Field, ForumSummary, Identified, Key, LogOptions, LogSummary, Privacy, Removed,
+    RosterFile, RosterSummary, course_file, is_forum, read_forum, read_logs,
 };
 
 const LARGEST_COURSE_FILE: u64 = 1 << 20;
@@ -91,7 +92,8 @@ impl CourseSource {
         }
         let (settings, columns, privacy) = Default::default();
         // A pipe can be read only once.
-        let (logs, forum) = if path.is_file() && is_forum(&path) { (Vec::new(), Some(path)) } else { (vec![path], None) };
+        let (logs, forum) =
+            if path.is_file() && is_forum(&path) { (Vec::new(), Some(path)) } else { (vec![path], None) };
         Ok(Self {
             logs,
             course: None,
@@ -134,10 +136,16 @@ impl CourseSource {
 
     /// Loads several cohorts. Someone whom they all exclude need only be in one of them.
     pub fn load_all(sources: &[Self], progress: Progress<'_>) -> Result<Vec<(Course, Provenance)>, Error> {
-        let all: Vec<Contents> = sources.iter().map(|source| source.read(progress)).collect::<Result<_, _>>()?;
-        let entries = sources.iter().zip(&all).flat_map(|(source, read)| source.privacy.exclude.iter().zip(&read.exclude_fits));
+        let all: Vec<Contents> =
+            sources.iter().map(|source| source.read(progress)).collect::<Result<_, _>>()?;
+        let entries = sources
+            .iter()
+            .zip(&all)
+            .flat_map(|(source, read)| source.privacy.exclude.iter().zip(&read.exclude_fits));
         let found: Vec<&String> = entries.filter(|&(_, &fits)| fits > 0).map(|(entry, _)| entry).collect();
-        let join = |(source, read): (&Self, Contents)| source.check_excluded(&read, &found).and_then(|()| source.join(read));
+        let join = |(source, read): (&Self, Contents)| {
+            source.check_excluded(&read, &found).and_then(|()| source.join(read))
+        };
         sources.iter().zip(all).map(join).collect()
     }
 
@@ -149,9 +157,16 @@ impl CourseSource {
     ///
     /// Those of [`load`](Self::load); if there is no [`Privacy::key`]; and if the folder has files of those names
     /// that are not from an earlier copy.
-    pub fn write_pseudonymised(&self, folder: impl AsRef<Path>, progress: Progress<'_>) -> Result<Vec<PathBuf>, Error> {
+    pub fn write_pseudonymised(
+        &self,
+        folder: impl AsRef<Path>,
+        progress: Progress<'_>,
+    ) -> Result<Vec<PathBuf>, Error> {
         if self.privacy.key.is_none() {
-            return Err(Error::invalid(self.main_file(), "cannot be given pseudonyms without a key; name a key file"));
+            return Err(Error::invalid(
+                self.main_file(),
+                "cannot be given pseudonyms without a key; name a key file",
+            ));
         }
         write_copy(self, &self.read_checked(progress)?, folder.as_ref())
     }
@@ -162,12 +177,18 @@ impl CourseSource {
     /// # Errors
     ///
     /// Those of reading the files, and if something that is wanted fits nobody.
-    pub fn identify(&self, key: &Key, wanted: &[String], progress: Progress<'_>) -> Result<Vec<Identified>, Error> {
+    pub fn identify(
+        &self,
+        key: &Key,
+        wanted: &[String],
+        progress: Progress<'_>,
+    ) -> Result<Vec<Identified>, Error> {
         let Contents { log, roster, forum, settings, .. } = &self.read_files(progress)?;
         let mut cast = Cast::new(log, roster.as_ref(), forum.as_ref(), settings, Some(key));
         cast.remove(&self.privacy);
         cast.identify(wanted).map_err(|unknown| {
-            let problem = format!("has nobody who is {}; check the spelling, the key and the course", quote(unknown));
+            let problem =
+                format!("has nobody who is {}; check the spelling, the key and the course", quote(unknown));
             Error::invalid(self.main_file(), problem)
         })
     }
@@ -203,9 +224,12 @@ impl CourseSource {
     fn read_files(&self, progress: Progress<'_>) -> Result<Contents, Error> {
         self.settings.check().map_err(|error| self.locate(error))?;
         let options = self.log_options();
-        let (forum, forum_summary) = self.forum.as_ref().map(|path| read_forum(path, &options)).transpose()?.unzip();
+        let (forum, forum_summary) =
+            self.forum.as_ref().map(|path| read_forum(path, &options)).transpose()?.unzip();
         let (log, log_summary) = match (&self.logs[..], &forum, &self.roster) {
-            ([], None, None) => return Err(Error::invalid(self.main_file(), "has no log or forum; name one")),
+            ([], None, None) => {
+                return Err(Error::invalid(self.main_file(), "has no log or forum; name one"));
+            }
             ([], ..) => {
                 let log = forum.as_ref().map(Forum::to_log).unwrap_or_default();
                 let summary = summary_of_posts(&log, &forum_summary.clone().unwrap_or_default());
@@ -213,7 +237,8 @@ impl CourseSource {
             }
             (logs, ..) => read_logs(logs, &options, progress)?,
         };
-        let people = || Directory::new(log.people().map(|(person, _)| (person.name.as_str(), person.id.as_deref())));
+        let people =
+            || Directory::new(log.people().map(|(person, _)| (person.name.as_str(), person.id.as_deref())));
         let (roster, roster_summary) =
             self.roster.as_ref().map(|roster| roster.read_for(&people(), &options)).transpose()?.unzip();
         let provenance = Provenance {
@@ -226,14 +251,23 @@ impl CourseSource {
             removed: Vec::new(),
             scored_staff: Vec::new(),
         };
-        Ok(Contents { log, roster, forum, settings: self.settings.clone(), provenance, exclude_fits: Vec::new() })
+        Ok(Contents {
+            log,
+            roster,
+            forum,
+            settings: self.settings.clone(),
+            provenance,
+            exclude_fits: Vec::new(),
+        })
     }
 
     /// A mistyped name would leave the student in. The message does not repeat it, as it is so nearly theirs.
     fn check_excluded(&self, read: &Contents, found_elsewhere: &[&String]) -> Result<(), Error> {
         for (number, (entry, &fits)) in (1..).zip(self.privacy.exclude.iter().zip(&read.exclude_fits)) {
             let problem = match fits {
-                0 if !found_elsewhere.contains(&entry) => "matches nobody; write the name as the log spells it, or the user id".into(),
+                0 if !found_elsewhere.contains(&entry) => {
+                    "matches nobody; write the name as the log spells it, or the user id".into()
+                }
                 2.. => format!("fits {fits} people; write the user id of the one who is meant"),
                 _ => continue,
             };

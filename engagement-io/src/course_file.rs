@@ -115,7 +115,8 @@ pub(crate) fn texts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<St
 }
 
 fn roles<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<People>, D::Error> {
-    let role = |name: &String| name.parse().map_err(|roles| D::Error::custom(format!("this is no role; {roles}")));
+    let role =
+        |name: &String| name.parse().map_err(|roles| D::Error::custom(format!("this is no role; {roles}")));
     texts(deserializer)?.iter().map(role).collect()
 }
 
@@ -256,13 +257,14 @@ pub(crate) fn compose(
     log: &str,
     roster: Option<&str>,
 ) -> Result<String, toml::ser::Error> {
-    compose_with(settings, Some(log), None, roster.map(RosterFile::new))
+    compose_with(settings, Some(log), None, None, roster.map(RosterFile::new))
 }
 
 /// The same for any of a course's files.
 pub(crate) fn compose_with(
     settings: &Settings,
     log: Option<&str>,
+    course: Option<&str>,
     forum: Option<&str>,
     roster: Option<RosterFile>,
 ) -> Result<String, toml::ser::Error> {
@@ -301,6 +303,7 @@ pub(crate) fn compose_with(
     toml::to_string(&Keys {
         name,
         log: log.into_iter().map(Into::into).collect(),
+        course: course.map(Into::into),
         forum: forum.map(Into::into),
         start: start.map(Day),
         weeks,

@@ -5,7 +5,9 @@ use std::fmt;
 use engagement_core::Progress;
 use serde::Serialize;
 
-use crate::{CourseSource, Error, ErrorKind, ForumSummary, LogOptions, LogSummary, RosterFile, RosterSummary};
+use crate::{
+    CourseSource, Error, ErrorKind, ForumSummary, LogOptions, LogSummary, RosterFile, RosterSummary,
+};
 
 /// How a log, a forum export or a roster is understood. It displays as one line a fact, and as JSON each kind has
 /// `events`, `users`, `first` and `last`.
@@ -60,7 +62,11 @@ impl CourseSource {
             (alone.roster, alone.forum) = (None, alone.forum.filter(|_| self.logs.is_empty()));
         }
         let provenance = match (alone.read_checked(progress), &self.logs[..]) {
-            (Err(error), [file]) if self.course_file.is_none() && error.kind() == ErrorKind::Invalid && RosterFile::is_export(file) => {
+            (Err(error), [file])
+                if self.course_file.is_none()
+                    && error.kind() == ErrorKind::Invalid
+                    && RosterFile::is_export(file) =>
+            {
                 let source = Self { logs: Vec::new(), roster: Some(RosterFile::new(file)), ..self.clone() };
                 return source.read_checked(progress)?.provenance.roster.map(Inspection::Roster).ok_or(error);
             }

@@ -36,10 +36,10 @@ mod table;
 mod write;
 
 pub use course::{CourseSource, Provenance};
-pub use inspection::Inspection;
 pub use dates::DateOrder;
 pub use error::{Error, ErrorKind};
 pub use forum::*;
+pub use inspection::Inspection;
 pub use jiff::tz::TimeZone;
 pub use log::*;
 pub use privacy::*;

@@ -78,7 +78,10 @@ impl Scored<'_> {
         let rows_scored = self.view.students().iter().map(|student| student.events.len() as u64).sum();
         let rows = match self.cohort.provenance() {
             Some(Provenance { log, removed, .. }) => {
-                log.events + log.unreadable_rows + removed.iter().map(|removed| removed.rows).sum::<u64>()
+                log.events
+                    + log.unreadable_rows
+                    + log.repeated_rows
+                    + removed.iter().map(|removed| removed.rows).sum::<u64>()
             }
             None => self.cohort.course().log().len() as u64,
         };
@@ -127,12 +130,18 @@ impl Scored<'_> {
                 0 => String::new(),
                 hidden => format!(", without {hidden} deleted or private"),
             };
-            let as_log = if *log_is_forum { "; with no log of clicks, the posts are the only events" } else { "" };
+            let as_log =
+                if *log_is_forum { "; with no log of clicks, the posts are the only events" } else { "" };
             let (posts, threads) = (count(forum.posts, "post"), count(forum.threads, "thread"));
             add("Forum", "forum, log", true, format!("{posts} in {threads}{left_out}{as_log}"));
         }
         if self.cohort.is_pseudonymised() {
-            add("Names", "--pseudonymise", false, "pseudonyms; exact times can still identify a person".into());
+            add(
+                "Names",
+                "--pseudonymise",
+                false,
+                "pseudonyms; exact times can still identify a person".into(),
+            );
         }
         add("Start", "start", settings.start.is_none(), words::date(calendar.start()));
         let end = words::date(calendar.date(7 * calendar.weeks() as i32 - 1));
@@ -226,6 +235,7 @@ impl Scored<'_> {
                 people: Some(removed.people),
             }));
             all.push(of_rows("Unreadable", log.unreadable_rows));
+            all.push(of_rows("In another export too", log.repeated_rows));
             all.extend(log.skipped.iter().map(|(&skip, &rows)| of_rows(&skip.to_string(), rows)));
         }
         let mut in_view = rows_scored + self.view.events_outside() as u64;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use engagement_core::{Directory, Reason, Student, View, nearest};
+use engagement_core::{Directory, Item, Reason, Student, View, nearest};
 use engagement_io::Provenance;
 
 use super::Scored;
@@ -21,6 +21,9 @@ fn about_files(Provenance { log_file, log, roster, forum, .. }: &Provenance) -> 
     let mut all = Vec::new();
     if log.is_cut_short {
         all.push(format!("{log_file} stops in the middle of a row. If the download was broken off, part of the course is missing: download it again."));
+    }
+    if log.dates_swapped_back {
+        all.push(format!("A spreadsheet seems to have swapped day and month in some dates of {log_file}, so they were swapped back. To be sure, use the file as it was downloaded."));
     }
     if let Some(first) = log.unreadable.first() {
         let (rows, lines) =
@@ -50,7 +53,11 @@ fn about_files(Provenance { log_file, log, roster, forum, .. }: &Provenance) -> 
             list(&roster.namesake_lines)
         ));
     }
-    if let Some(name) = roster.iter().filter(|roster| roster.is_grade_column_guessed).find_map(|roster| roster.grade_column.as_ref()) {
+    if let Some(name) = roster
+        .iter()
+        .filter(|roster| roster.is_grade_column_guessed)
+        .find_map(|roster| roster.grade_column.as_ref())
+    {
         all.push(format!("“{name}” is taken for the course total, as it is the gradebook's last grade. If it is not, set `grade` under `[roster]`."));
     }
     if let Some((forum, first)) = forum.as_ref().and_then(|forum| Some((forum, forum.unreadable.first()?))) {
@@ -98,12 +105,15 @@ fn about_join(Scored { view, cohort, .. }: &Scored<'_>) -> Vec<String> {
     let names = |fits: &dyn Fn(&Student) -> bool| -> Vec<&String> {
         view.students().iter().filter(|student| fits(student)).map(|student| &student.name).collect()
     };
-    let unlisted = [names(&|student| student.attributes.is_none()), left_out(view, Reason::NotEnrolled)].concat();
+    let unlisted =
+        [names(&|student| student.attributes.is_none()), left_out(view, Reason::NotEnrolled)].concat();
     let mut all = Vec::new();
     // On an enrolment list that has everyone in the log, they are simply students who never clicked.
     if !unlisted.is_empty() || cohort.course().roster().is_some_and(|roster| !roster.is_enrolment_list()) {
         let unseen = some(view, ["is", "are"], is_unseen);
-        all.extend(unseen.map(|(who, names)| format!("{who} on the roster but with no click in the log: {names}.")));
+        all.extend(
+            unseen.map(|(who, names)| format!("{who} on the roster but with no click in the log: {names}.")),
+        );
     }
     // Like names have unlike pseudonyms.
     if !cohort.is_pseudonymised() {
@@ -120,7 +130,8 @@ fn near_matches<'a>(listed: &[&'a String], logged: &[&'a String]) -> Vec<(&'a St
     const MOST_COMPARISONS: usize = 200_000;
     let sorted_words = |name: &str| {
         let name = Directory::fold(name);
-        let mut words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let mut words: Vec<&str> =
+            name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         words.sort_unstable();
         words.join(" ")
     };
@@ -133,12 +144,15 @@ fn near_matches<'a>(listed: &[&'a String], logged: &[&'a String]) -> Vec<(&'a St
         }
     }
     // Numbers that are nearly the same belong to different people.
-    let digits = |name: &str| name.matches(char::is_numeric).collect::<String>().trim_start_matches('0').to_owned();
+    let digits =
+        |name: &str| name.matches(char::is_numeric).collect::<String>().trim_start_matches('0').to_owned();
     let mut by_digits = BTreeMap::<String, Vec<&'a String>>::new();
     free.into_values().for_each(|name| by_digits.entry(digits(name)).or_default().push(name));
     let mut comparisons = 0;
     for name in rest {
-        let Some(others) = by_digits.get_mut(&digits(name)).filter(|_| comparisons < MOST_COMPARISONS) else { continue };
+        let Some(others) = by_digits.get_mut(&digits(name)).filter(|_| comparisons < MOST_COMPARISONS) else {
+            continue;
+        };
         comparisons += others.len();
         let near = nearest(name, others.iter().map(|other| other.as_str()));
         let place = others.iter().position(|other| Some(other.as_str()) == near);
@@ -199,7 +213,7 @@ fn about_items(Scored { view, metrics, resources, weekly, .. }: &Scored<'_>) -> 
         .map(ToString::to_string)
         .collect();
     let courses: BTreeSet<&str> =
-        view.items().iter().filter_map(|item| item.name.strip_prefix("Course: ")).collect();
+        view.items().iter().filter(|item| Item::names_course(&item.name)).map(Item::title).collect();
     if courses.len() > 1 {
         let names = list(courses.iter().map(|name| format!("“{name}”")));
         all.push(format!("The log has rows of several courses, which are scored as one: {names}. Download each course's own log."));

@@ -72,7 +72,8 @@ impl<'a> Directory<'a> {
     /// A directory of people, each with a name and perhaps an id.
     pub fn new(people: impl IntoIterator<Item = (&'a str, Option<&'a str>)>) -> Self {
         let people: Vec<_> = people.into_iter().collect();
-        let (mut by_name, mut next_namesake) = (HashMap::with_capacity(people.len()), vec![None; people.len()]);
+        let (mut by_name, mut next_namesake) =
+            (HashMap::with_capacity(people.len()), vec![None; people.len()]);
         for (i, &(name, _)) in people.iter().enumerate().rev() {
             next_namesake[i] = by_name.insert(name, i);
         }

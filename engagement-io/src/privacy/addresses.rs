@@ -13,7 +13,10 @@ pub(crate) fn without_ips(text: &str) -> Cow<'_, str> {
         // A label such as `IP:` may lead up to it.
         let after_label = text[run.clone()].find(':').map(|colon| run.start + colon + 1..run.end);
         [Some(run), after_label].into_iter().flatten().find_map(|run| {
-            [".", ".:"].into_iter().map(|ends| trim_end(text, run.clone(), ends)).find(|run| is_v6(&text[run.clone()]))
+            [".", ".:"]
+                .into_iter()
+                .map(|ends| trim_end(text, run.clone(), ends))
+                .find(|run| is_v6(&text[run.clone()]))
         })
     });
     let text = replace(text, sixes, |_| "IP-address".into());
@@ -36,7 +39,9 @@ pub(super) fn emails(text: &str) -> impl Iterator<Item = Range<usize>> {
     let is_address = |run: &Range<usize>| {
         text[run.clone()].split_once('@').is_some_and(|(user, host)| !user.is_empty() && host.contains('.'))
     };
-    runs(text, |c| c.is_alphanumeric() || "@._%+-'".contains(c)).map(|run| trim(text, run, ".'-")).filter(is_address)
+    runs(text, |c| c.is_alphanumeric() || "@._%+-'".contains(c))
+        .map(|run| trim(text, run, ".'-"))
+        .filter(is_address)
 }
 
 /// The text with something else in each of these places, which are in order and apart.

@@ -48,14 +48,26 @@ impl<'a> Cast<'a> {
         settings: &Settings,
         key: Option<&'a Key>,
     ) -> Self {
-        let mut people: Vec<_> = log.people().map(|(person, _)| (person.name.as_str(), person.id.as_deref())).collect();
+        let mut people: Vec<_> =
+            log.people().map(|(person, _)| (person.name.as_str(), person.id.as_deref())).collect();
         let authors = join_authors(&mut people, forum.map_or(&[], Forum::authors));
         let aliases = aliases(&people, key);
         let by_alias = Directory::new(aliases.iter().map(|(name, id)| (name.as_str(), id.as_deref())));
         let labels = (0..people.len()).map(|who| by_alias.label(who)).collect();
-        let all = people.iter().zip(aliases).map(|(&(name, id), alias)| Someone { name, id, alias, ..Someone::default() });
-        let mut cast =
-            Self { all: all.collect(), authors, members: Vec::new(), directory: Directory::new(people), labels, key };
+        let all = people.iter().zip(aliases).map(|(&(name, id), alias)| Someone {
+            name,
+            id,
+            alias,
+            ..Someone::default()
+        });
+        let mut cast = Self {
+            all: all.collect(),
+            authors,
+            members: Vec::new(),
+            directory: Directory::new(people),
+            labels,
+            key,
+        };
 
         let (settings, mut joined) = (cast.with_real_names(settings), HashMap::default());
         for Identity { person, member, role, .. } in Identity::all(log, roster, &settings) {
@@ -64,7 +76,8 @@ impl<'a> Cast<'a> {
         }
         for member in roster.map_or(&[][..], Roster::members) {
             let (person, role) = joined.get(&member.student).copied().unzip();
-            let mut who = person.flatten().map_or_else(|| cast.directory.find(&member.student), |person| vec![person]);
+            let mut who =
+                person.flatten().map_or_else(|| cast.directory.find(&member.student), |person| vec![person]);
             if who.is_empty() {
                 who.push(cast.all.len());
                 let alias = (cast.stranger(&member.student), None);
@@ -120,7 +133,9 @@ impl<'a> Cast<'a> {
         let labelled = typed.trim().strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
         match (self.key, labelled.filter(|(_, id)| id.trim().parse::<u64>().is_ok())) {
             (None, _) => typed.to_owned(),
-            (Some(key), Some((name, id))) => format!("{} ({})", key.pseudonym(name), key.number("id", id.trim())),
+            (Some(key), Some((name, id))) => {
+                format!("{} ({})", key.pseudonym(name), key.number("id", id.trim()))
+            }
             (Some(key), None) => key.pseudonym(typed),
         }
     }
@@ -147,7 +162,9 @@ impl<'a> Cast<'a> {
 
     /// What each row of the roster is to be called, so that it joins the same people as before.
     pub(super) fn member_names(&self) -> Vec<String> {
-        let Some(key) = self.key else { return self.members.iter().map(|(member, _)| member.student.clone()).collect() };
+        let Some(key) = self.key else {
+            return self.members.iter().map(|(member, _)| member.student.clone()).collect();
+        };
         let (mut names, mut taken) = (vec![String::new(); self.members.len()], HashSet::default());
         // Of several rows for one person, the join prefers the exact spelling, and the others stay apart.
         let mut rows: Vec<_> = self.members.iter().zip(&mut names).collect();
@@ -155,7 +172,8 @@ impl<'a> Cast<'a> {
         for ((member, who), name) in rows {
             let is_shared = self.directory.find(&member.student).len() > 1;
             let wanted = if is_shared { &self.all[who[0]].alias.0 } else { self.label(who[0]) };
-            *name = if taken.insert(wanted) { wanted.to_owned() } else { key.word("spelling", &member.student) };
+            *name =
+                if taken.insert(wanted) { wanted.to_owned() } else { key.word("spelling", &member.student) };
         }
         names
     }
@@ -198,11 +216,18 @@ impl<'a> Cast<'a> {
 
 /// The settings' lists of people. A later one overrules an earlier.
 fn lists(settings: &Settings) -> [(Role, &[String]); 3] {
-    [(Role::Staff, &settings.staff), (Role::Administrator, &settings.administrators), (Role::Student, &settings.students)]
+    [
+        (Role::Staff, &settings.staff),
+        (Role::Administrator, &settings.administrators),
+        (Role::Student, &settings.students),
+    ]
 }
 
 /// Who each author is: by id, or by name where one side has no id. The others are added to `people`.
-fn join_authors<'a>(people: &mut Vec<(&'a str, Option<&'a str>)>, authors: &'a [Author]) -> Vec<(&'a Author, usize)> {
+fn join_authors<'a>(
+    people: &mut Vec<(&'a str, Option<&'a str>)>,
+    authors: &'a [Author],
+) -> Vec<(&'a Author, usize)> {
     let directory = Directory::new(people.iter().copied());
     let mut join = |Author { name, id }: &'a Author| {
         let by_name = |name: &str| match directory.find(name)[..] {
@@ -210,7 +235,8 @@ fn join_authors<'a>(people: &mut Vec<(&'a str, Option<&'a str>)>, authors: &'a [
             _ => None,
         };
         let id = id.as_deref();
-        let found = id.and_then(|id| directory.with_id(id)).or_else(|| by_name(name)).or_else(|| by_name(id?));
+        let found =
+            id.and_then(|id| directory.with_id(id)).or_else(|| by_name(name)).or_else(|| by_name(id?));
         found.unwrap_or_else(|| {
             people.push((name, id));
             people.len() - 1
@@ -221,10 +247,15 @@ fn join_authors<'a>(people: &mut Vec<(&'a str, Option<&'a str>)>, authors: &'a [
 
 /// Names and ids are replaced one for one, so namesakes stay namesakes and everything joins as it did.
 fn aliases(people: &[(&str, Option<&str>)], key: Option<&Key>) -> Vec<Name> {
-    let Some(key) = key else { return people.iter().map(|&(name, id)| (name.into(), id.map(Into::into))).collect() };
+    let Some(key) = key else {
+        return people.iter().map(|&(name, id)| (name.into(), id.map(Into::into))).collect();
+    };
     let pseudonyms: Vec<String> = people.iter().map(|(name, _)| key.pseudonym(name)).collect();
     let mut spellings = HashMap::<&str, HashSet<&str>>::default();
-    people.iter().zip(&pseudonyms).for_each(|((name, _), pseudonym)| _ = spellings.entry(pseudonym).or_default().insert(name));
+    people
+        .iter()
+        .zip(&pseudonyms)
+        .for_each(|((name, _), pseudonym)| _ = spellings.entry(pseudonym).or_default().insert(name));
     let alias = |(&(name, id), pseudonym): (&(&str, Option<&str>), &String)| {
         // With no ids, `ab` and `AB` are two people, who need telling apart now.
         let made_up = || (spellings[pseudonym.as_str()].len() > 1).then(|| key.number("spelling", name));

@@ -41,7 +41,10 @@ pub(super) fn without_addresses(log: Log) -> Log {
 pub(super) fn rewrite(log: &Log, cast: &Cast<'_>, mentions: &Mentions<'_>, key: Option<&Key>) -> Log {
     let people = cast.all.iter().take(log.people().len()).map(|someone| {
         let (name, id) = &someone.alias;
-        someone.removed.is_none().then(|| (without_ips(name).into(), id.as_deref().map(|id| without_ips(id).into())))
+        someone
+            .removed
+            .is_none()
+            .then(|| (without_ips(name).into(), id.as_deref().map(|id| without_ips(id).into())))
     });
     let item = |Item { name, id, .. }: &Item| {
         let id = id.as_deref().map(|id| match (key.filter(|_| user_of(name).is_some()), id.parse::<u64>()) {
@@ -77,10 +80,16 @@ fn rebuild(
 ) -> Log {
     let old_people = log.people().map(|(person, _)| (person.name.as_str(), person.id.as_deref()));
     keep_apart(people.iter_mut().zip(old_people).filter_map(|(new, old)| Some((new.as_mut()?, old))), key);
-    keep_apart(items.iter_mut().zip(log.items().iter().map(|item| (item.name.as_str(), item.id.as_deref()))), key);
+    keep_apart(
+        items.iter_mut().zip(log.items().iter().map(|item| (item.name.as_str(), item.id.as_deref()))),
+        key,
+    );
 
-    let (mut builder, mut kept, mut is_used) = (LogBuilder::new(), Vec::new(), vec![false; log.activities().len()]);
-    for ((person, events), (name, id)) in log.people().zip(&people).filter_map(|(old, new)| Some((old, new.as_ref()?))) {
+    let (mut builder, mut kept, mut is_used) =
+        (LogBuilder::new(), Vec::new(), vec![false; log.activities().len()]);
+    for ((person, events), (name, id)) in
+        log.people().zip(&people).filter_map(|(old, new)| Some((old, new.as_ref()?)))
+    {
         let new = builder.person(name, id.as_deref());
         person.facts.iter().for_each(|&(time, fact)| builder.fact(new, time, fact));
         events.activities().iter().for_each(|activity| is_used[activity.index()] = true);
@@ -89,7 +98,9 @@ fn rebuild(
     // What only the removed opened goes with them.
     let activities = log.activities().iter().zip(is_used).map(|(activity, is_used)| {
         let (name, id) = &items[activity.item];
-        is_used.then(|| builder.activity(name, id.as_deref(), &label(&activity.component), &label(&activity.action)))
+        is_used.then(|| {
+            builder.activity(name, id.as_deref(), &label(&activity.component), &label(&activity.action))
+        })
     });
     let activities: Vec<_> = activities.collect();
     let batch = |people: &[(_, engagement_core::Events<'_>)]| {
@@ -100,7 +111,11 @@ fn rebuild(
                     batch.counts.resize(batch.rows.len(), 1);
                     batch.counts.push(count);
                 }
-                batch.rows.extend(activities[activity.index()].map(|activity| Row { person, time, activity }));
+                batch.rows.extend(activities[activity.index()].map(|activity| Row {
+                    person,
+                    time,
+                    activity,
+                }));
             }
         }
         batch

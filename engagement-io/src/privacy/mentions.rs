@@ -84,7 +84,10 @@ impl<'a> Mentions<'a> {
         let typed = lower.replace('ä', "ae").replace('ö', "oe").replace('ü', "ue");
         for name in [Some(name), (typed != lower).then_some(&typed)].into_iter().flatten() {
             let mut words: Vec<&str> = words(name).take(LONGEST).collect();
-            for word in words.iter().filter(|word| words.len() == 1 || !word.contains(char::is_numeric) && is_own(word)) {
+            for word in words
+                .iter()
+                .filter(|word| words.len() == 1 || !word.contains(char::is_numeric) && is_own(word))
+            {
                 let alias = alias.filter(|&alias| words.len() == 1 || alias == NOBODY);
                 self.add_word(word, alias, if words.len() == 1 { Kind::Whole } else { Kind::Part });
             }
@@ -121,7 +124,11 @@ impl<'a> Mentions<'a> {
         let is_short = bare.len() == 2 && !bare.contains(char::is_numeric);
         if bare.chars().nth(1).is_some() && !is_in(GENERIC) {
             let doubts = [(is_short || is_in(EVERYDAY), Kind::Everyday), (is_in(TYPES), Kind::Type)];
-            self.add(word, doubts.into_iter().find_map(|(fits, kind)| fits.then_some(kind)).unwrap_or(kind), alias);
+            self.add(
+                word,
+                doubts.into_iter().find_map(|(fits, kind)| fits.then_some(kind)).unwrap_or(kind),
+                alias,
+            );
         }
     }
 
@@ -151,7 +158,8 @@ impl<'a> Mentions<'a> {
                 (None, None) => NOBODY.into(),
             }
         };
-        let addresses = emails(&text).filter(|at| self.key.is_some() || self.known.contains_key(&bare(&text[at.clone()])));
+        let addresses = emails(&text)
+            .filter(|at| self.key.is_some() || self.known.contains_key(&bare(&text[at.clone()])));
         let text = replace(&text, addresses, stand_in);
         replace(&text, self.find(&text, place).into_iter(), stand_in).into_owned()
     }
@@ -211,7 +219,9 @@ pub(crate) fn bare(text: &str) -> String {
         return text.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
     }
     let mut bare = String::with_capacity(text.len());
-    for c in text.nfkd().flat_map(char::to_lowercase).filter(|&c| c.is_alphanumeric() && !is_combining_mark(c)) {
+    for c in
+        text.nfkd().flat_map(char::to_lowercase).filter(|&c| c.is_alphanumeric() && !is_combining_mark(c))
+    {
         // Unicode does not take these apart.
         match c {
             'ß' => bare += "ss",
@@ -247,7 +257,11 @@ fn tokens(text: &str) -> Vec<Token> {
         let continues = previous.is_some_and(|previous| is_combining_mark(c) || !is_apart(previous));
         match tokens.last_mut().filter(|_| continues) {
             Some(token) => token.place.end = at + c.len_utf8(),
-            None => tokens.push(Token { place: at..at + c.len_utf8(), bare: String::new(), starts_word: previous.is_none() }),
+            None => tokens.push(Token {
+                place: at..at + c.len_utf8(),
+                bare: String::new(),
+                starts_word: previous.is_none(),
+            }),
         }
         previous = Some(c);
     }
@@ -288,7 +302,9 @@ mod tests {
 
     #[test]
     fn other_words_and_numbers_stay() {
-        for text in ["Page: Chapter 12 is a test, 2024", "Week 1 student guide", "Student 123", "Isabel 140417"] {
+        for text in
+            ["Page: Chapter 12 is a test, 2024", "Week 1 student guide", "Student 123", "Isabel 140417"]
+        {
             assert_eq!(scrub(text, Place::Title), text);
         }
     }

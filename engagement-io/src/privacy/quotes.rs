@@ -11,7 +11,8 @@ impl Privacy {
     /// The message without IP addresses and, if names are hidden, without what it quotes.
     pub(crate) fn censor(&self, message: &str) -> String {
         let message = without_ips(message);
-        let Some((first, last)) = message.find('“').zip(message.rfind('”')).filter(|_| self.hides_names()) else {
+        let Some((first, last)) = message.find('“').zip(message.rfind('”')).filter(|_| self.hides_names())
+        else {
             return message.into_owned();
         };
         let pieces: Vec<_> = message.split('“').skip(1).map(|piece| piece.split_once('”')).collect();
@@ -31,7 +32,11 @@ impl Privacy {
         let with = |problem: &str| Error::new(error.kind(), error.path(), problem).at(error.line());
         let problem = error.to_string().split_off(with("").to_string().len());
         let censored = self.censor(&problem);
-        let note = if self.hides_names() && censored != problem { " (cells are not shown, as they may name someone)" } else { "" };
+        let note = if self.hides_names() && censored != problem {
+            " (cells are not shown, as they may name someone)"
+        } else {
+            ""
+        };
         with(&(censored + note))
     }
 }

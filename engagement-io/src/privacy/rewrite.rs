@@ -18,12 +18,22 @@ use crate::roster::Content;
 use crate::{CourseSource, Error, Provenance};
 
 /// Applies the source's [`Privacy`](super::Privacy), and takes out IP addresses.
-pub(crate) fn apply(mut read: Contents, source: &CourseSource, progress: Progress<'_>) -> Result<Contents, Error> {
+pub(crate) fn apply(
+    mut read: Contents,
+    source: &CourseSource,
+    progress: Progress<'_>,
+) -> Result<Contents, Error> {
     let (privacy, key) = (&source.privacy, source.privacy.key.as_ref());
     let forum_rows = read.provenance.forum.iter_mut().flat_map(|forum| &mut forum.unreadable);
-    read.provenance.log.unreadable.iter_mut().chain(forum_rows).for_each(|row| row.cause = privacy.censor(&row.cause));
+    read.provenance
+        .log
+        .unreadable
+        .iter_mut()
+        .chain(forum_rows)
+        .for_each(|row| row.cause = privacy.censor(&row.cause));
     if !privacy.is_in_use() {
-        let forum = read.forum.map(|forum| forum.rewrite(Author::clone, |text| without_ips(text).into_owned()));
+        let forum =
+            read.forum.map(|forum| forum.rewrite(Author::clone, |text| without_ips(text).into_owned()));
         return Ok(Contents { log: log::without_addresses(read.log), forum, ..read });
     }
 
@@ -34,7 +44,9 @@ pub(crate) fn apply(mut read: Contents, source: &CourseSource, progress: Progres
     if let Some(key) = key {
         let mut others = Bystanders::default();
         source.logs.iter().try_for_each(|path| others.read(path, &read.provenance.log, progress))?;
-        others.names.extend(read.log.items().iter().filter_map(|item| Some(log::user_of(&item.name)?.into())));
+        others
+            .names
+            .extend(read.log.items().iter().filter_map(|item| Some(log::user_of(&item.name)?.into())));
         let authors = read.forum.iter().flat_map(Forum::authors);
         for Author { name, id } in authors {
             others.names.insert(name.clone());
@@ -52,7 +64,9 @@ pub(crate) fn apply(mut read: Contents, source: &CourseSource, progress: Progres
             mentions.add_name(name, Some(&key.pseudonym(name)), |_| true);
         }
         others.ids.iter().for_each(|id| mentions.add_id(id, None));
-        cast.members.iter().for_each(|(member, _)| add_cells(&mut mentions, member, &columns, None, |_| true));
+        cast.members
+            .iter()
+            .for_each(|(member, _)| add_cells(&mut mentions, member, &columns, None, |_| true));
     }
 
     let refuse = |error| source.locate(error);
@@ -67,9 +81,12 @@ pub(crate) fn apply(mut read: Contents, source: &CourseSource, progress: Progres
     };
     let is_scored = |who: &usize| {
         let someone = &cast.all[*who];
-        !privacy.keep.is_empty() && someone.removed.is_none() && someone.role.is_some_and(|role| role != Role::Student)
+        !privacy.keep.is_empty()
+            && someone.removed.is_none()
+            && someone.role.is_some_and(|role| role != Role::Student)
     };
-    contents.provenance.scored_staff = (0..cast.all.len()).filter(is_scored).map(|who| cast.label(who).to_owned()).collect();
+    contents.provenance.scored_staff =
+        (0..cast.all.len()).filter(is_scored).map(|who| cast.label(who).to_owned()).collect();
     account(&read, &cast, &mut contents);
     scrub_provenance(&mut contents.provenance, &mentions);
     contents.provenance.is_pseudonymised = key.is_some();
@@ -80,7 +97,10 @@ pub(crate) fn apply(mut read: Contents, source: &CourseSource, progress: Progres
 fn identity_columns<'a>(cast: &Cast<'a>) -> BTreeMap<&'a str, Content> {
     let mut values = BTreeMap::<&str, Vec<&str>>::new();
     for (heading, value) in cast.members.iter().flat_map(|(member, _)| &member.attributes) {
-        values.entry(heading).or_default().extend(Some(value.as_str()).filter(|value| !crate::number::is_missing(value)));
+        values
+            .entry(heading)
+            .or_default()
+            .extend(Some(value.as_str()).filter(|value| !crate::number::is_missing(value)));
     }
     let content = |(heading, values): (&'a str, Vec<&str>)| {
         let is_personal = 2 * values.iter().collect::<HashSet<_>>().len() > values.len();
@@ -98,7 +118,11 @@ fn add_cells(
     is_own: impl Fn(&str) -> bool,
 ) {
     for (heading, value) in member.attributes.iter().filter(|(_, value)| !crate::number::is_missing(value)) {
-        let is_code = || value.len() >= 5 && value.contains(char::is_numeric) && value.chars().all(|c| c.is_alphanumeric() || "-/_".contains(c));
+        let is_code = || {
+            value.len() >= 5
+                && value.contains(char::is_numeric)
+                && value.chars().all(|c| c.is_alphanumeric() || "-/_".contains(c))
+        };
         match columns.get(heading.as_str()) {
             Some(Content::Name | Content::Staff) if is_own(value) => mentions.add_name(value, alias, &is_own),
             Some(Content::Id) => value.split(Content::JOINT).for_each(|id| mentions.add_id(id, alias)),
@@ -109,8 +133,13 @@ fn add_cells(
 }
 
 /// Adds those who are excluded, but not the first or last names that they share with others.
-fn excluded_mentions<'a>(cast: &Cast<'_>, columns: &BTreeMap<&str, Content>, mut mentions: Mentions<'a>) -> Mentions<'a> {
-    let (excluded, others): (Vec<_>, Vec<_>) = cast.all.iter().partition(|someone| someone.removed == Some(None));
+fn excluded_mentions<'a>(
+    cast: &Cast<'_>,
+    columns: &BTreeMap<&str, Content>,
+    mut mentions: Mentions<'a>,
+) -> Mentions<'a> {
+    let (excluded, others): (Vec<_>, Vec<_>) =
+        cast.all.iter().partition(|someone| someone.removed == Some(None));
     if excluded.is_empty() {
         return mentions;
     }
@@ -122,7 +151,9 @@ fn excluded_mentions<'a>(cast: &Cast<'_>, columns: &BTreeMap<&str, Content>, mut
     }
     let mut own_columns = columns.clone();
     own_columns.retain(|_, content| *content != Content::Staff);
-    for (member, _) in cast.members.iter().filter(|(_, who)| who.iter().all(|&who| cast.all[who].removed == Some(None))) {
+    for (member, _) in
+        cast.members.iter().filter(|(_, who)| who.iter().all(|&who| cast.all[who].removed == Some(None)))
+    {
         mentions.add_name(&member.student, Some(NOBODY), is_own);
         add_cells(&mut mentions, member, &own_columns, Some(NOBODY), is_own);
     }
@@ -139,7 +170,9 @@ fn roster(
     mentions: &Mentions<'_>,
     dropped: Option<&BTreeMap<&str, Content>>,
 ) -> Result<Roster, engagement_core::Error> {
-    let is_kept = |heading: &str| dropped.and_then(|columns| columns.get(heading)).is_none_or(|&content| content == Content::Staff);
+    let is_kept = |heading: &str| {
+        dropped.and_then(|columns| columns.get(heading)).is_none_or(|&content| content == Content::Staff)
+    };
     let rewrite = |((member, who), student): (&(&Member, Vec<usize>), String)| {
         match who.iter().filter(|&&who| cast.all[who].removed.is_none()).count() {
             0 => return None,
@@ -148,7 +181,9 @@ fn roster(
             _ => {}
         }
         let attributes = member.attributes.iter().filter(|(heading, _)| is_kept(heading));
-        let attributes = attributes.map(|(heading, value)| (mentions.scrub(heading, Place::Title), mentions.scrub(value, Place::Title)));
+        let attributes = attributes.map(|(heading, value)| {
+            (mentions.scrub(heading, Place::Title), mentions.scrub(value, Place::Title))
+        });
         Some(Member { student, attributes: attributes.collect(), ..(*member).clone() })
     };
     let members = cast.members.iter().zip(cast.member_names()).filter_map(rewrite).collect();
@@ -156,14 +191,22 @@ fn roster(
 }
 
 fn forum(old: &Forum, cast: &Cast<'_>, mentions: &Mentions<'_>) -> Forum {
-    let who: BTreeMap<_, _> = cast.authors.iter().map(|&(author, who)| ((&author.name, &author.id), who)).collect();
+    let who: BTreeMap<_, _> =
+        cast.authors.iter().map(|&(author, who)| ((&author.name, &author.id), who)).collect();
     let who = |author: &Author| who[&(&author.name, &author.id)];
     let forum = old.clone().without(|author| cast.all[who(author)].removed.is_some());
-    forum.rewrite(|author| cast.author(author, who(author)), |text| mentions.scrub(text, Place::Post).trim().to_owned())
+    forum.rewrite(
+        |author| cast.author(author, who(author)),
+        |text| mentions.scrub(text, Place::Post).trim().to_owned(),
+    )
 }
 
 /// Whatever names an item must go on matching it.
-fn settings(old: &Settings, cast: &Cast<'_>, mentions: &Mentions<'_>) -> Result<Settings, engagement_core::Error> {
+fn settings(
+    old: &Settings,
+    cast: &Cast<'_>,
+    mentions: &Mentions<'_>,
+) -> Result<Settings, engagement_core::Error> {
     let scrub = |text: &String| mentions.scrub(text, Place::Title);
     Ok(Settings {
         name: old.name.as_ref().map(scrub),
@@ -197,10 +240,12 @@ fn scrub_texts<T: Serialize + DeserializeOwned>(
         }
     }
     let scrub = |text: &str| mentions.scrub(text, Place::Title);
-    serde_json::to_value(setting).and_then(|value| serde_json::from_value(walk(value, &scrub, false))).map_err(|_| {
-        let problem = "names someone in a way that cannot be hidden; take the name out of it".into();
-        engagement_core::Error::Setting { key, problem }
-    })
+    serde_json::to_value(setting)
+        .and_then(|value| serde_json::from_value(walk(value, &scrub, false)))
+        .map_err(|_| {
+            let problem = "names someone in a way that cannot be hidden; take the name out of it".into();
+            engagement_core::Error::Setting { key, problem }
+        })
 }
 
 /// Counts those who were removed, and takes them out of the files' own figures.
@@ -209,7 +254,8 @@ fn account(old: &Contents, cast: &Cast<'_>, new: &mut Contents) {
     let mut add = |who: usize, people: usize, rows: usize, posts: usize| {
         if let Some(role) = cast.all[who].removed {
             let all = removed.entry(role).or_insert(Removed { role, people: 0, rows: 0, posts: 0 });
-            (all.people, all.rows, all.posts) = (all.people + people, all.rows + rows as u64, all.posts + posts);
+            (all.people, all.rows, all.posts) =
+                (all.people + people, all.rows + rows as u64, all.posts + posts);
         }
     };
     (0..cast.all.len()).for_each(|who| add(who, 1, 0, 0));
@@ -221,7 +267,8 @@ fn account(old: &Contents, cast: &Cast<'_>, new: &mut Contents) {
     // A time that was a removed person's gives way to the next.
     let shrink = |time: &mut Option<_>, before, after| *time = if *time == before { after } else { *time };
     let active = |contents: &Contents| contents.log.people().filter(|(_, events)| !events.is_empty()).count();
-    let (fewer, [before, after]) = (active(old) - active(new), [old, &*new].map(|contents| contents.log.span().unzip()));
+    let (fewer, [before, after]) =
+        (active(old) - active(new), [old, &*new].map(|contents| contents.log.span().unzip()));
     let log = &mut new.provenance.log;
     log.events -= (old.log.len() - new.log.len()) as u64;
     log.users = log.users.saturating_sub(fewer);
@@ -231,7 +278,8 @@ fn account(old: &Contents, cast: &Cast<'_>, new: &mut Contents) {
         summary.events -= (before.posts().len() - after.posts().len()) as u64;
         summary.users = summary.users.saturating_sub(before.authors().len() - after.authors().len());
         (summary.posts, summary.threads) = (after.posts().len(), after.threads().len());
-        let [before, after] = [before, after].map(|forum| [forum.posts().first(), forum.posts().last()].map(|post| Some(post?.time)));
+        let [before, after] = [before, after]
+            .map(|forum| [forum.posts().first(), forum.posts().last()].map(|post| Some(post?.time)));
         shrink(&mut summary.first, before[0], after[0]);
         shrink(&mut summary.last, before[1], after[1]);
     }
@@ -243,6 +291,11 @@ fn account(old: &Contents, cast: &Cast<'_>, new: &mut Contents) {
 fn scrub_provenance(provenance: &mut Provenance, mentions: &Mentions<'_>) {
     let scrub = |text: &mut String| *text = mentions.scrub(text, Place::Title);
     scrub(&mut provenance.log_file);
+    let courses =
+        provenance.log.courses.iter().map(|(name, &rows)| (mentions.scrub(name, Place::Title), rows));
+    provenance.log.courses = courses.collect();
+    // Of several exports, a cause names its file.
+    provenance.log.unreadable.iter_mut().for_each(|row| scrub(&mut row.cause));
     if let Some(roster) = &mut provenance.roster {
         roster.grade_column.iter_mut().for_each(scrub);
         for (mut grade, students) in std::mem::take(&mut roster.text_grades) {

@@ -18,9 +18,10 @@ impl Key {
     pub fn read_table(&self, path: impl AsRef<Path>, expected: &[&str]) -> Result<TableFile, Error> {
         let privacy = Privacy { key: Some(self.clone()), ..Privacy::default() };
         let file = read_table(&path, expected).map_err(|error| privacy.censor_error(error))?;
-        let table = file.table.columns().try_fold(Table::with_rows(file.lines.len()), |table, (name, column)| {
-            table.with(name, self.hide(name, column))
-        });
+        let table =
+            file.table.columns().try_fold(Table::with_rows(file.lines.len()), |table, (name, column)| {
+                table.with(name, self.hide(name, column))
+            });
         Ok(TableFile { table: table.map_err(|error| Error::invalid(path.as_ref(), error))?, ..file })
     }
 
@@ -28,12 +29,19 @@ impl Key {
         match column {
             Column::Factor(factor) => {
                 let labels: Vec<String> = factor.levels().iter().map(|label| self.pseudonym(label)).collect();
-                let labels = factor.codes().iter().map(|code| code.map(|code| labels[code as usize].as_str()));
+                let labels =
+                    factor.codes().iter().map(|code| code.map(|code| labels[code as usize].as_str()));
                 labels.collect::<Factor>().into()
             }
             Column::Numeric(ids) if Content::of(heading).is_some() => {
                 let label = |id: &f64| (!id.is_nan()).then(|| self.pseudonym(&id.to_string()));
-                ids.iter().map(label).collect::<Vec<_>>().iter().map(Option::as_deref).collect::<Factor>().into()
+                ids.iter()
+                    .map(label)
+                    .collect::<Vec<_>>()
+                    .iter()
+                    .map(Option::as_deref)
+                    .collect::<Factor>()
+                    .into()
             }
             other => other.clone(),
         }

@@ -14,13 +14,20 @@ use crate::privacy::bare;
 use crate::read::Header;
 
 /// The headings of the role, the two dates and the outcome. `final_result` is OULAD's.
-pub(super) const OTHERS: [&[&str]; 4] = [&["role", "roles"], &["joined"], &["left"], &["at_risk", "final_result"]];
+pub(super) const OTHERS: [&[&str]; 4] =
+    [&["role", "roles"], &["joined"], &["left"], &["at_risk", "final_result"]];
 
 /// How much a row looks like a roster's header.
 pub(super) fn score(header: &Header, file: &RosterFile) -> usize {
-    let [student, grade] = [(&file.student, "student"), (&file.grade, "grade")].map(|(given, usual)| [given.as_deref().unwrap_or(usual)]);
-    let plain = OTHERS.into_iter().chain([&student[..], &grade, &NAMES, &IDS]).filter_map(|names| header.find(names));
-    plain.chain([Word::FirstName, Word::LastName, Word::Email].into_iter().filter_map(|word| word.find(header))).count()
+    let [student, grade] = [(&file.student, "student"), (&file.grade, "grade")]
+        .map(|(given, usual)| [given.as_deref().unwrap_or(usual)]);
+    let plain =
+        OTHERS.into_iter().chain([&student[..], &grade, &NAMES, &IDS]).filter_map(|names| header.find(names));
+    plain
+        .chain(
+            [Word::FirstName, Word::LastName, Word::Email].into_iter().filter_map(|word| word.find(header)),
+        )
+        .count()
 }
 
 fn lacks(grid: &Grid<'_>, key: &str, name: &str) -> Error {
@@ -31,27 +38,44 @@ fn lacks(grid: &Grid<'_>, key: &str, name: &str) -> Error {
 /// The column in which a gradebook says when it was downloaded, in any language: its last, with one Unix time.
 fn download_column(grid: &Grid<'_>) -> Option<usize> {
     let last = grid.header.names.iter().rposition(|name| !name.is_empty()).filter(|&last| last > 2)?;
-    let is_time = |cell: &str| parse_grade(&cell.replace([',', ' '], "")).is_some_and(|seconds| (1e9..4e9).contains(&seconds));
+    let is_time = |cell: &str| {
+        parse_grade(&cell.replace([',', ' '], "")).is_some_and(|seconds| (1e9..4e9).contains(&seconds))
+    };
     let has_item = item_and_display(&grid.header.names[last - 1]).is_some();
     (has_item && grid.filled(last).next().is_some_and(is_time)).then_some(last)
 }
 
 /// OULAD lists the students of every course in one file.
-pub(super) fn keep_one_course(grid: &mut Grid<'_>, wanted: Option<&str>, people: &Directory<'_>) -> Result<(), Error> {
-    let [Some(module), Some(run), Some(student)] = ["code_module", "code_presentation", "id_student"].map(|name| grid.header.find(&[name])) else {
+pub(super) fn keep_one_course(
+    grid: &mut Grid<'_>,
+    wanted: Option<&str>,
+    people: &Directory<'_>,
+) -> Result<(), Error> {
+    let [Some(module), Some(run), Some(student)] =
+        ["code_module", "code_presentation", "id_student"].map(|name| grid.header.find(&[name]))
+    else {
         return Ok(());
     };
     let course = |row: &[String]| format!("{}-{}", row[module], row[run]);
     let mut found = BTreeMap::<String, usize>::new();
-    grid.rows.iter().for_each(|row| *found.entry(course(row)).or_default() += people.find(&row[student]).len());
+    grid.rows
+        .iter()
+        .for_each(|row| *found.entry(course(row)).or_default() += people.find(&row[student]).len());
     let chosen = match wanted {
         Some(wanted) => found.keys().find(|name| bare(name) == bare(wanted)),
-        None => found.iter().filter(|&(_, &matches)| matches > 0 || found.len() == 1).max_by_key(|(_, matches)| **matches).map(|(name, _)| name),
+        None => found
+            .iter()
+            .filter(|&(_, &matches)| matches > 0 || found.len() == 1)
+            .max_by_key(|(_, matches)| **matches)
+            .map(|(name, _)| name),
     };
     match (chosen, found.keys().next()) {
         (Some(chosen), _) => _ = grid.retain(|row| course(row) == *chosen),
         (None, Some(example)) => {
-            let problem = format!("does not show which of its courses is meant; name one such as {} with `course` or `--course`", quote(example));
+            let problem = format!(
+                "does not show which of its courses is meant; name one such as {} with `course` or `--course`",
+                quote(example)
+            );
             return Err(Error::invalid(grid.path, problem));
         }
         (None, None) => {}
@@ -85,10 +109,19 @@ impl StudentColumn {
         let orders = halves.into_iter().flat_map(|(first, last)| {
             [(first, " ", last), (last, " ", first), (last, ", ", first), (last, "", first)]
         });
-        let joined = orders.map(|(first, between, second)| Self { second: Some((between, second)), is_name: true, ..one(first) });
-        let whole = NAMES.iter().filter_map(|name| header.find(&[name])).map(|column| Self { is_name: true, ..one(column) });
+        let joined = orders.map(|(first, between, second)| Self {
+            second: Some((between, second)),
+            is_name: true,
+            ..one(first)
+        });
+        let whole = NAMES
+            .iter()
+            .filter_map(|name| header.find(&[name]))
+            .map(|column| Self { is_name: true, ..one(column) });
         let ids = IDS.iter().filter_map(|name| header.find(&[name]));
-        let ids = ids.chain([Word::Email, Word::Username].into_iter().filter_map(|word| word.find(header))).map(one);
+        let ids = ids
+            .chain([Word::Email, Word::Username].into_iter().filter_map(|word| word.find(header)))
+            .map(one);
         let id_number = Word::IdNumber.find(header).map(|column| Self { is_id_number: true, ..one(column) });
 
         let mut best: Option<(usize, Self)> = None;
@@ -108,7 +141,9 @@ impl StudentColumn {
 
     pub(super) fn of(self, row: &[String]) -> String {
         match self.second {
-            Some((between, second)) => [&*row[self.first], &row[second]].join(between).trim_matches([' ', ',']).into(),
+            Some((between, second)) => {
+                [&*row[self.first], &row[second]].join(between).trim_matches([' ', ',']).into()
+            }
             None => row[self.first].clone(),
         }
     }
@@ -138,9 +173,15 @@ impl Grades {
     /// percentage, then as a letter.
     pub(super) fn find(grid: &Grid<'_>, file: &RosterFile) -> Result<Self, Error> {
         let (names, download) = (&grid.header.names, download_column(grid));
-        let rank = |display: &str| [Word::Real, Word::Percentage, Word::Letter, Word::Feedback].iter().position(|word| word.is(display));
+        let rank = |display: &str| {
+            [Word::Real, Word::Percentage, Word::Letter, Word::Feedback]
+                .iter()
+                .position(|word| word.is(display))
+        };
         let (mut items, mut others) = (Vec::new(), Vec::from_iter(download));
-        for (column, (item, display)) in names.iter().enumerate().filter_map(|(column, name)| Some((column, item_and_display(name)?))) {
+        for (column, (item, display)) in
+            names.iter().enumerate().filter_map(|(column, name)| Some((column, item_and_display(name)?)))
+        {
             let has_numbers = || grid.filled(column).all(|cell| parse_grade(cell).is_some());
             match rank(display) {
                 Some(3) => others.push(column),
@@ -151,7 +192,11 @@ impl Grades {
             }
         }
         let best = |is_meant: &dyn Fn(&str) -> bool| {
-            items.iter().filter(|(_, item, _)| is_meant(item)).min_by_key(|(.., rank)| rank).map(|&(column, ..)| column)
+            items
+                .iter()
+                .filter(|(_, item, _)| is_meant(item))
+                .min_by_key(|(.., rank)| rank)
+                .map(|&(column, ..)| column)
         };
         let name = file.grade.as_deref().unwrap_or("grade");
         let mut used = grid.header.find(&[name]).or_else(|| best(&|item| bare(item) == bare(name)));
@@ -163,7 +208,9 @@ impl Grades {
             is_guessed = used.is_none() && last.is_some();
             used = used.or_else(|| best(&|item| last.is_some_and(|last| last.1 == item)));
         }
-        if used.is_none() && (file.grade.is_some() || file.pass_mark.is_some() || !file.fail_values.is_empty()) {
+        if used.is_none()
+            && (file.grade.is_some() || file.pass_mark.is_some() || !file.fail_values.is_empty())
+        {
             return Err(lacks(grid, "grade", name));
         }
         let mut all: Vec<usize> = items.iter().map(|&(column, ..)| column).collect();
@@ -180,6 +227,10 @@ impl Grades {
 /// The columns that are left over, and their headings. A repeated heading gets its column's number.
 pub(super) fn attributes(header: &Header, is_taken: impl Fn(usize) -> bool) -> Vec<(usize, String)> {
     let mut seen = HashSet::default();
-    let left = header.names.iter().enumerate().filter(|(column, name)| !is_taken(*column) && !name.is_empty());
-    left.map(|(column, name)| (column, if seen.insert(name) { name.clone() } else { format!("{name} {}", column + 1) })).collect()
+    let left =
+        header.names.iter().enumerate().filter(|(column, name)| !is_taken(*column) && !name.is_empty());
+    left.map(|(column, name)| {
+        (column, if seen.insert(name) { name.clone() } else { format!("{name} {}", column + 1) })
+    })
+    .collect()
 }

@@ -36,7 +36,8 @@ impl<'a> Grid<'a> {
         let text = |cell: &[u8]| {
             let text = decoder.text(cell);
             // Moodle guards text that looks like a formula with an apostrophe.
-            let guarded = text.strip_prefix('\'').filter(|rest| rest.trim_start().starts_with(['=', '+', '-', '@']));
+            let guarded =
+                text.strip_prefix('\'').filter(|rest| rest.trim_start().starts_with(['=', '+', '-', '@']));
             without_ips(guarded.unwrap_or(&text)).into_owned()
         };
         let rows = cells.chunks(width).map(|row| row.iter().map(|cell| text(cell)).collect()).collect();
@@ -106,4 +107,3 @@ impl<'a> Grid<'a> {
         Ok([joined?, left?])
     }
 }
-

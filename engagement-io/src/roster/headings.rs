@@ -54,7 +54,9 @@ impl Word {
     pub(super) fn is(self, text: &str) -> bool {
         static BARE: LazyLock<Vec<Vec<String>>> = LazyLock::new(|| {
             let column = |word| LANGUAGES.iter().filter_map(move |row| row.split('|').nth(word));
-            (0..=Word::Feedback as usize).map(|word| column(word).flat_map(|cell| cell.split('/')).map(bare).collect()).collect()
+            (0..=Word::Feedback as usize)
+                .map(|word| column(word).flat_map(|cell| cell.split('/')).map(bare).collect())
+                .collect()
         });
         BARE[self as usize].contains(&bare(text))
     }
@@ -101,16 +103,23 @@ impl Content {
         let bare = bare(heading);
         let is_in = |list: &str| list.split(' ').any(|word| word == bare);
         let has = |list: &str| list.split(' ').any(|word| bare.contains(word));
-        let ends_in_id = heading.rsplit([' ', '_']).next().is_some_and(|word| word.eq_ignore_ascii_case("id"));
+        let ends_in_id =
+            heading.rsplit([' ', '_']).next().is_some_and(|word| word.eq_ignore_ascii_case("id"));
         let is_id = [Word::IdNumber, Word::Email, Word::Username].iter().any(|word| word.is(heading))
             || is_in("id uid userid studentid idstudent sid login mail mobile studentno")
             || has("email phone username studentnumber candidatenumber matric")
             || ends_in_id && has("user student login person learner");
         let is_name = Word::FirstName.is(heading)
             || Word::LastName.is(heading)
-            || is_in("name student fullname userfullname studentname middlename preferredname nickname alternatename");
-        let is_staff = is_in("tutor tutorname personaltutor teacher teachername adviser advisor supervisor marker mentor instructor");
-        [(is_id, Self::Id), (is_name, Self::Name), (is_staff, Self::Staff)].into_iter().find_map(|(fits, content)| fits.then_some(content))
+            || is_in(
+                "name student fullname userfullname studentname middlename preferredname nickname alternatename",
+            );
+        let is_staff = is_in(
+            "tutor tutorname personaltutor teacher teachername adviser advisor supervisor marker mentor instructor",
+        );
+        [(is_id, Self::Id), (is_name, Self::Name), (is_staff, Self::Staff)]
+            .into_iter()
+            .find_map(|(fits, content)| fits.then_some(content))
     }
 }
 

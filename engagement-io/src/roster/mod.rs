@@ -90,7 +90,10 @@ impl fmt::Display for RosterSummary {
         line("format", &if self.is_enrolment_list { "roster of the whole class" } else { "roster" })?;
         line("column", &format_args!("student from “{}”", self.student_column))?;
         self.grade_column.iter().try_for_each(|name| line("column", &format_args!("grade from “{name}”")))?;
-        line("grades", &format_args!("columns: {}, cells with none: {}", self.grade_columns, self.missing_grades))
+        line(
+            "grades",
+            &format_args!("columns: {}, cells with none: {}", self.grade_columns, self.missing_grades),
+        )
     }
 }
 
@@ -103,9 +106,13 @@ impl RosterFile {
     /// Whether a file has first and last names, or outcomes, as no log does.
     pub(crate) fn is_export(path: &Path) -> bool {
         let file = Self::new(path);
-        path.is_file() && Sheet::open(path, |header| columns::score(header, &file)).is_ok_and(|Sheet { header, .. }| {
-            headings::halves(&header).is_some() || header.find(&["final_result", "grade", "at_risk"]).is_some()
-        })
+        path.is_file()
+            && Sheet::open(path, |header| columns::score(header, &file)).is_ok_and(
+                |Sheet { header, .. }| {
+                    headings::halves(&header).is_some()
+                        || header.find(&["final_result", "grade", "at_risk"]).is_some()
+                },
+            )
     }
 
     /// Reads the roster. Its dates are read as a log's would be under `options`.
@@ -119,9 +126,14 @@ impl RosterFile {
     }
 
     /// The same, but of the columns that could name the students it takes that which finds most of `people`.
-    pub(crate) fn read_for(&self, people: &Directory<'_>, options: &LogOptions) -> Result<(Roster, RosterSummary), Error> {
+    pub(crate) fn read_for(
+        &self,
+        people: &Directory<'_>,
+        options: &LogOptions,
+    ) -> Result<(Roster, RosterSummary), Error> {
         let mut grid = Grid::read(&self.file, |header| columns::score(header, self))?;
-        columns::keep_one_course(&mut grid, options.course.as_deref(), people)?;
+        let course = options.course.as_deref().filter(|&course| course != LogOptions::ALL_COURSES);
+        columns::keep_one_course(&mut grid, course, people)?;
         let (student, grades) = (StudentColumn::choose(&grid, self, people)?, Grades::find(&grid, self)?);
         let [role, joined, left, at_risk] = columns::OTHERS.map(|names| grid.header.find(names));
         let known = [student.only(), role, joined, left, grades.used, at_risk];
@@ -131,17 +143,24 @@ impl RosterFile {
         let heading = student.of(&grid.header.names);
         let nameless_lines = grid.retain(|row| {
             let name = student.of(row);
-            name.contains(char::is_alphanumeric) && name != heading && !SUMMARIES.contains(&bare(&name).as_str())
+            name.contains(char::is_alphanumeric)
+                && name != heading
+                && !SUMMARIES.contains(&bare(&name).as_str())
         });
         if grid.rows.is_empty() {
-            let problem = format!("names nobody under {}; add the students, or leave the roster out", quote(&student_column));
+            let problem = format!(
+                "names nobody under {}; add the students, or leave the roster out",
+                quote(&student_column)
+            );
             return Err(Error::invalid(&self.file, problem).at(grid.header.line));
         }
 
-        let roles = grid.parse(role, "is no role; write `student`, `staff` or `administrator`", parse_role)?;
+        let roles =
+            grid.parse(role, "is no role; write `student`, `staff` or `administrator`", parse_role)?;
         let flags = grid.parse(at_risk, "is not yes or no; write 1 or 0", parse_flag)?;
         let [joined_dates, left_dates] = grid.dates([joined, left], options)?;
-        let attributes = columns::attributes(&grid.header, |column| known.contains(&Some(column)) || grades.owns(column));
+        let attributes =
+            columns::attributes(&grid.header, |column| known.contains(&Some(column)) || grades.owns(column));
         let (mut members, mut text_grades) = (Vec::new(), BTreeMap::new());
         for (i, row) in grid.rows.iter().enumerate() {
             let written = grades.used.map(|column| row[column].as_str());
@@ -152,7 +171,8 @@ impl RosterFile {
             if let (Some(text), None, false) = (written.filter(|text| !is_missing(text)), number, fails) {
                 *text_grades.entry(text.to_owned()).or_default() += 1;
             }
-            let by_grade = fails.then_some(true).or(number.zip(self.pass_mark).map(|(grade, mark)| grade < mark));
+            let by_grade =
+                fails.then_some(true).or(number.zip(self.pass_mark).map(|(grade, mark)| grade < mark));
             members.push(Member {
                 student: student.of(row),
                 role: roles[i].flatten(),
@@ -160,14 +180,18 @@ impl RosterFile {
                 left: left_dates[i],
                 grade: number,
                 at_risk: if at_risk.is_some() { flags[i] } else { by_grade },
-                attributes: attributes.iter().map(|(column, name)| (name.clone(), row[*column].clone())).collect(),
+                attributes: attributes
+                    .iter()
+                    .map(|(column, name)| (name.clone(), row[*column].clone()))
+                    .collect(),
             });
         }
         self.check_pass_mark(&members)?;
         let namesake_lines = if student.is_name { merge_namesakes(&mut members) } else { Vec::new() };
 
         let is_enrolment_list = role.or(joined).or(left).is_some();
-        let roster = if is_enrolment_list { Roster::enrolment_list(members) } else { Roster::gradebook(members) };
+        let roster =
+            if is_enrolment_list { Roster::enrolment_list(members) } else { Roster::gradebook(members) };
         let roster = roster.map_err(|error| match error {
             engagement_core::Error::RepeatedMember { rows: (first, second), .. } => {
                 Error::invalid(&self.file, format!("{error} (the other is on line {})", grid.lines[first]))
@@ -182,7 +206,11 @@ impl RosterFile {
             grade_column: grades.used.map(|column| grid.header.names[column].clone()),
             is_grade_column_guessed: grades.is_guessed,
             grade_columns: grades.all.len(),
-            missing_grades: grades.all.iter().map(|&column| grid.rows.len() - grid.filled(column).count()).sum(),
+            missing_grades: grades
+                .all
+                .iter()
+                .map(|&column| grid.rows.len() - grid.filled(column).count())
+                .sum(),
             pass_mark: self.pass_mark,
             text_grades,
             nameless_lines,
@@ -212,7 +240,10 @@ fn merge_namesakes(members: &mut [Member]) -> Vec<usize> {
         values.next()?.filter(|first| values.all(|value| value.as_ref() == Some(first)))
     }
     let mut by_name = HashMap::<String, Vec<usize>>::default();
-    members.iter().enumerate().for_each(|(row, member)| by_name.entry(member.student.clone()).or_default().push(row));
+    members
+        .iter()
+        .enumerate()
+        .for_each(|(row, member)| by_name.entry(member.student.clone()).or_default().push(row));
     let mut merged_rows = Vec::new();
     for (student, rows) in by_name.into_iter().filter(|(_, rows)| rows.len() > 1) {
         let (all, mut are_several) = (|| rows.iter().map(|&row| &members[row]), false);
@@ -222,7 +253,11 @@ fn merge_namesakes(members: &mut [Member]) -> Vec<usize> {
             if values().any(|other| other != value) {
                 let is_id = Content::of(heading) == Some(Content::Id);
                 are_several |= is_id;
-                *value = if is_id { values().take(100).collect::<Vec<_>>().join(Content::JOINT) } else { String::new() };
+                *value = if is_id {
+                    values().take(100).collect::<Vec<_>>().join(Content::JOINT)
+                } else {
+                    String::new()
+                };
             }
         }
         let merged = Member {

@@ -10,24 +10,32 @@ use rayon::prelude::*;
 use super::export::{roster_table, write_forum};
 use super::table::{text_cell, write_rows};
 use crate::course::Contents;
-use crate::{CourseSource, Error, Output, RosterFile, course_file, read_text, write_table};
+use crate::{CourseSource, Error, LogOptions, Output, RosterFile, course_file, read_text, write_table};
 
 /// The first line of a copy's course file.
 const MARK: &str = "# A copy under pseudonyms. Exact times can still identify a person.";
 const FILES: [&str; 4] = ["log.csv", "roster.csv", "discussion.csv", "course.toml"];
 
-pub(crate) fn write_copy(source: &CourseSource, course: &Contents, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+pub(crate) fn write_copy(
+    source: &CourseSource,
+    course: &Contents,
+    folder: &Path,
+) -> Result<Vec<PathBuf>, Error> {
     let [log_file, roster_file, forum_file, course_file] = FILES;
     let is_copy = read_text(&folder.join(course_file), 1 << 20).is_ok_and(|text| text.starts_with(MARK));
     if let Some(path) = FILES.iter().map(|name| folder.join(name)).find(|path| !is_copy && path.exists()) {
-        return Err(Error::invalid(&path, "is not from an earlier copy, and could be lost; choose an empty folder"));
+        return Err(Error::invalid(
+            &path,
+            "is not from an earlier copy, and could be lost; choose an empty folder",
+        ));
     }
 
     let mut output = Output::create(folder, source.files())?;
     let log = Some(log_file).filter(|_| !course.provenance.log_is_forum);
     log.iter().try_for_each(|name| output.file(name, |file| write_log(file, &course.log)))?;
     if let Some(roster) = &course.roster {
-        output.file(roster_file, |file| write_table(file, &roster_table(roster).map_err(io::Error::other)?))?;
+        output
+            .file(roster_file, |file| write_table(file, &roster_table(roster).map_err(io::Error::other)?))?;
     }
     if let Some(forum) = &course.forum {
         // What people write gives them away in more ways than by name.
@@ -40,7 +48,15 @@ pub(crate) fn write_copy(source: &CourseSource, course: &Contents, folder: &Path
         // Those who were removed may have had the only grades below the pass mark.
         RosterFile { pass_mark: file.check_pass_mark(roster.members()).ok().and(pass_mark), ..file }
     });
-    let keys = course_file::compose_with(&course.settings, log, course.forum.as_ref().map(|_| forum_file), roster);
+    // The rows have been chosen, even if they show the pages of several courses.
+    let all = source.course.as_ref().map(|_| LogOptions::ALL_COURSES);
+    let keys = course_file::compose_with(
+        &course.settings,
+        log,
+        all,
+        course.forum.as_ref().map(|_| forum_file),
+        roster,
+    );
     output.file(course_file, |file| write!(file, "{MARK}\n{}", keys.map_err(io::Error::other)?))?;
     output.commit()
 }
@@ -54,15 +70,25 @@ fn write_log(file: &mut dyn Write, log: &Log) -> io::Result<()> {
     let mut rows = Vec::with_capacity(log.len());
     for (who, (person, events)) in log.people().enumerate() {
         rows.extend(person.facts.iter().map(|&(time, fact)| (time, who, What::Fact(fact))));
-        rows.extend(events.iter().map(|(time, activity, count)| (time, who, What::Event(activity.index(), count))));
+        rows.extend(
+            events.iter().map(|(time, activity, count)| (time, who, What::Event(activity.index(), count))),
+        );
     }
     rows.par_sort_by_key(|&(time, ..)| time);
 
-    let people: Vec<_> = log.people().map(|(person, _)| (text_cell(&person.name), person.id.as_deref().unwrap_or("x"))).collect();
-    let are_numbers = log.items().iter().filter_map(|item| item.id.as_ref()).all(|id| id.len() < 16 && id.parse::<u64>().is_ok_and(|id| id > 0));
+    let people: Vec<_> = log
+        .people()
+        .map(|(person, _)| (text_cell(&person.name), person.id.as_deref().unwrap_or("x")))
+        .collect();
+    let are_numbers = log
+        .items()
+        .iter()
+        .filter_map(|item| item.id.as_ref())
+        .all(|id| id.len() < 16 && id.parse::<u64>().is_ok_and(|id| id > 0));
     let describe = |activity: &engagement_core::Activity| {
         let item = &log.items()[activity.item];
-        let module = item.id.as_ref().map(|id| if are_numbers { id.clone() } else { (activity.item + 1).to_string() });
+        let module =
+            item.id.as_ref().map(|id| if are_numbers { id.clone() } else { (activity.item + 1).to_string() });
         let is_plain = html_escape::decode_html_entities(&item.name) == item.name;
         let name = if is_plain { item.name.clone() } else { item.name.replace('&', "&amp;") };
         let cells = [&name, &activity.component, &activity.action].map(|text| text_cell(text)).join(",");
@@ -86,9 +112,15 @@ fn write_log(file: &mut dyn Write, log: &Log) -> io::Result<()> {
                     Fact::Joined => ("User enrolled in course", "enrolled"),
                     _ => ("User unenrolled from course", "unenrolled"),
                 };
-                write!(line, "-,{name},System,System,{action},The user with id '0' {verb} the user with id '{id}'.,cli")
+                write!(
+                    line,
+                    "-,{name},System,System,{action},The user with id '0' {verb} the user with id '{id}'.,cli"
+                )
             }
-            What::Fact(_) => write!(line, "{name},-,System,System,Course updated,The user with id '{id}' updated the course.,cli"),
+            What::Fact(_) => write!(
+                line,
+                "{name},-,System,System,Course updated,The user with id '{id}' updated the course.,cli"
+            ),
         }?;
         match what {
             _ if !has_counts => Ok(()),

@@ -26,7 +26,9 @@ fn files(keys: &str) -> TempDir {
         ("Admin User", 2, "Course: C", "Course backup created"),
     ];
     let row = |(minute, (name, id, item, action))| {
-        format!("2024-09-30 10:0{minute},{name},-,{item},System,{action},The user with id '{id}' acted.,web,192.0.2.1\n")
+        format!(
+            "2024-09-30 10:0{minute},{name},-,{item},System,{action},The user with id '{id}' acted.,web,192.0.2.1\n"
+        )
     };
     let log = MOODLE.to_owned() + &rows.into_iter().enumerate().map(row).collect::<String>();
     let keys = format!("log = 'log.csv'\nforum = 'posts.csv'\nroster.file = 'grades.csv'\n{keys}");
@@ -119,7 +121,9 @@ fn ip_addresses_are_never_kept() {
 #[test]
 fn an_excluded_student_leaves_no_trace() {
     let pseudonym = key(SECRET).unwrap().pseudonym("Zorv Quexl");
-    for (who, is_hidden) in [("zorv  quexl", false), ("21", false), ("ZQ@example.org", false), (&pseudonym, true)] {
+    for (who, is_hidden) in
+        [("zorv  quexl", false), ("21", false), ("ZQ@example.org", false), (&pseudonym, true)]
+    {
         let loaded = load(&format!("exclude = '{who}'"), is_hidden).unwrap();
         assert_eq!(left_in(&loaded, &["zorv", "quexl", "zq@", "\"21\"", &pseudonym.to_lowercase()]), [""; 0]);
         let (course, Provenance { log, removed, .. }) = loaded;
@@ -152,7 +156,8 @@ fn people_are_kept_or_dropped_by_role() {
 
     let (course, provenance) = load("keep = 'teachers'", false).unwrap();
     assert_eq!(names(&course), ["Tutor Okt"]);
-    let removed: Vec<_> = provenance.removed.iter().map(|removed| (removed.role.unwrap(), removed.people)).collect();
+    let removed: Vec<_> =
+        provenance.removed.iter().map(|removed| (removed.role.unwrap(), removed.people)).collect();
     assert_eq!(removed, [(People::Students, 4), (People::Administrators, 1)]);
 }
 
@@ -173,10 +178,17 @@ fn a_copy_reads_back_as_the_same_course_without_what_was_written() {
     let [(original, _), (again, _)] =
         [&source, &CourseSource::open(&copy).unwrap()].map(|source| source.load(Progress::NONE).unwrap());
     let scores = |course: &Course| Metrics::of(&course.view()).unwrap().students;
-    assert_eq!((scores(&again), again.roster(), again.settings()), (scores(&original), original.roster(), original.settings()));
+    assert_eq!(
+        (scores(&again), again.roster(), again.settings()),
+        (scores(&original), original.roster(), original.settings())
+    );
     let wordless = original.forum().unwrap().clone().rewrite(Clone::clone, |_| String::new());
     assert_eq!(again.forum(), Some(&wordless));
 
-    assert_refused(source.write_pseudonymised(folder.path(), Progress::NONE), None, "not from an earlier copy");
+    assert_refused(
+        source.write_pseudonymised(folder.path(), Progress::NONE),
+        None,
+        "not from an earlier copy",
+    );
     assert_refused(open(&folder, false).write_pseudonymised(&copy, Progress::NONE), None, "without a key");
 }

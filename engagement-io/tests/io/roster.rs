@@ -26,10 +26,16 @@ fn joined(course: &Course) -> Vec<String> {
 fn a_german_gradebook_gives_its_course_total() {
     let (course, provenance) = load(LOG, std::fs::read(fixture("grades_de.csv")).unwrap(), "").unwrap();
     let students = joined(&course);
-    assert_eq!([&students[1], &students[6], &students[7]], ["Student 02: 1, 3.5", "Student 07: 0, 13.5", "Student 08: 0, NaN"]);
+    assert_eq!(
+        [&students[1], &students[6], &students[7]],
+        ["Student 02: 1, 3.5", "Student 07: 0, 13.5", "Student 08: 0, NaN"]
+    );
     let summary = provenance.roster.unwrap();
     assert_eq!(summary.student_column, "Vorname + Nachname");
-    assert_eq!((summary.grade_column.unwrap().as_str(), summary.is_grade_column_guessed), ("Kurs gesamt (Punkte)", false));
+    assert_eq!(
+        (summary.grade_column.unwrap().as_str(), summary.is_grade_column_guessed),
+        ("Kurs gesamt (Punkte)", false)
+    );
 }
 
 #[test]
@@ -50,7 +56,8 @@ fn the_course_total_is_taken_as_points_unless_another_column_is_named() {
 
 #[test]
 fn a_gradebook_in_an_unknown_language_is_read_by_its_places() {
-    let gradebook = "Aa,Bb,Cc,Dd: Ee (Ff),Gg (Ff),Hh\nStudent,01,,1,7,1727773200\nStudent,02,,2,9,1727773200\n";
+    let gradebook =
+        "Aa,Bb,Cc,Dd: Ee (Ff),Gg (Ff),Hh\nStudent,01,,1,7,1727773200\nStudent,02,,2,9,1727773200\n";
     let (course, provenance) = load(LOG, gradebook, "").unwrap();
     assert_eq!(joined(&course), ["Student 01: 1, 7", "Student 02: 1, 9"]);
     assert!(provenance.roster.unwrap().is_grade_column_guessed);
@@ -61,27 +68,40 @@ fn a_roster_as_people_save_it_gives_the_same_grades() {
     let clean = "First name,Last name,Course total (Real)\nStudent,01,39.5\nStudent,02,-\nStudént,03,70\n";
     let expected = joined(&load(LOG, clean, "").unwrap().0);
     assert_eq!(expected, ["Student 01: 1, 39.5", "Student 02: 1, NaN", "Studént 03: 0, 70"]);
-    let indexed: String = ["", "0", "1", "2"].iter().zip(clean.lines()).map(|(i, line)| format!("{i},{line}\n")).collect();
+    let indexed: String =
+        ["", "0", "1", "2"].iter().zip(clean.lines()).map(|(i, line)| format!("{i},{line}\n")).collect();
     let texts = [
         clean.replace(',', ";").replace('.', ","),
         clean.replace(',', "\t").replace('\n', "\r"),
         clean.replace(',', " , ").replace('\n', "\r\n,,\r\n"),
-        clean.replacen("First name,Last name,Course total (Real)", "FIRST NAME,last_name,course total (real)", 1),
+        clean.replacen(
+            "First name,Last name,Course total (Real)",
+            "FIRST NAME,last_name,course total (real)",
+            1,
+        ),
         format!("Marks for 2024\n\n{clean}Overall average,,54.75\n"),
         indexed,
     ];
     let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let cp1252 = clean.chars().map(|c| c as u8).collect();
     for saved in texts.map(String::into_bytes).into_iter().chain([utf16, cp1252]) {
-        assert_eq!(joined(&load(LOG, &saved, "").unwrap().0), expected, "{}", String::from_utf8_lossy(&saved));
+        assert_eq!(
+            joined(&load(LOG, &saved, "").unwrap().0),
+            expected,
+            "{}",
+            String::from_utf8_lossy(&saved)
+        );
     }
 }
 
 #[test]
 fn participants_join_by_whatever_the_log_calls_them() {
     let participants = "Prénom,Nom de famille,Adresse de courriel,Groupes\nAa,Bb,ab@example.org,\"G1, G2\"\nCc,Dd,cd@example.org,\n";
-    for (logged, silent) in [("Aa Bb", "Cc Dd"), ("Bb Aa", "Dd Cc"), ("Bb, Aa", "Dd, Cc"), ("ab@example.org", "cd@example.org")] {
-        let (course, _) = load(&format!("student,time\n\"{logged}\",2024-09-30 10:00\n"), participants, "").unwrap();
+    for (logged, silent) in
+        [("Aa Bb", "Cc Dd"), ("Bb Aa", "Dd Cc"), ("Bb, Aa", "Dd, Cc"), ("ab@example.org", "cd@example.org")]
+    {
+        let (course, _) =
+            load(&format!("student,time\n\"{logged}\",2024-09-30 10:00\n"), participants, "").unwrap();
         assert_eq!(joined(&course), [format!("{logged}: 1, NaN"), format!("{silent}: 0, NaN")]);
     }
 }
@@ -120,12 +140,17 @@ fn a_gradebook_of_other_people_is_refused_with_names_from_both_sides() {
 
 #[test]
 fn gradebooks_and_forums_are_inspected_like_logs() {
-    let forum = json!({"events": 10, "users": 5, "first": "2024-11-29T12:48:00", "last": "2024-12-04T12:09:00"});
+    let forum =
+        json!({"events": 10, "users": 5, "first": "2024-11-29T12:48:00", "last": "2024-12-04T12:09:00"});
     let grades = json!({"events": null, "users": 8, "first": null, "last": null, "grade_columns": 4, "missing_grades": 6});
     for (file, expected) in [("forum_written_dates.csv", forum), ("grades_de.csv", grades)] {
         let inspection = CourseSource::open(fixture(file)).unwrap().inspect(Progress::NONE).unwrap();
         let found = serde_json::to_value(inspection).unwrap();
-        expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(found.get(key), Some(value), "{file}: {key}"));
+        expected
+            .as_object()
+            .unwrap()
+            .iter()
+            .for_each(|(key, value)| assert_eq!(found.get(key), Some(value), "{file}: {key}"));
     }
 }
 
@@ -136,7 +161,9 @@ fn a_forum_joins_a_log_or_stands_for_one() {
     assert_eq!((provenance.log_is_forum, bare.log().len(), bare.view().students().len()), (true, 10, 5));
 
     let (log, keys) = (LOG.replace("-10-01", "-12-01"), b"log = 'log.csv'\nforum = 'posts.csv'");
-    let files = [("log.csv", log.as_bytes()), ("posts.csv", &std::fs::read(forum).unwrap()), ("course.toml", keys)];
-    let (course, provenance) = CourseSource::open(folder(&files).path()).unwrap().load(Progress::NONE).unwrap();
+    let files =
+        [("log.csv", log.as_bytes()), ("posts.csv", &std::fs::read(forum).unwrap()), ("course.toml", keys)];
+    let (course, provenance) =
+        CourseSource::open(folder(&files).path()).unwrap().load(Progress::NONE).unwrap();
     assert_eq!((provenance.log_is_forum, course.log().len(), course.forum()), (false, 2, bare.forum()));
 }
