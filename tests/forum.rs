@@ -12,7 +12,8 @@ use engagement::io::{CourseSource, Key};
 use engagement::{Cohort, Error};
 use tempfile::TempDir;
 
-const HEADER: &str = "id,discussion,parent,userid,userfullname,created,subject,message,messageformat,privatereplyto\n";
+const HEADER: &str =
+    "id,discussion,parent,userid,userfullname,created,subject,message,messageformat,privatereplyto\n";
 
 /// Three weeks from Monday 30 September 2024.
 const POSTS: &str = "\
@@ -52,7 +53,9 @@ fn describe(cohort: Cohort, week: Option<u32>) -> Result<ForumStudy, Error> {
 }
 
 fn simulate(students: usize, cohorts: usize) -> Vec<Course> {
-    Simulation { students, cohorts, weeks: 5, chapters: 4, breaks: Vec::new(), ..Simulation::default() }.run().unwrap()
+    Simulation { students, cohorts, weeks: 5, chapters: 4, breaks: Vec::new(), ..Simulation::default() }
+        .run()
+        .unwrap()
 }
 
 fn find<'a>(forum: &'a Discussion, name: &str) -> &'a Participant {
@@ -66,7 +69,8 @@ fn waiting(forum: &Discussion) -> Vec<(&str, bool)> {
 /// The text of each file that the study writes, by name.
 fn written(study: &ForumStudy) -> Vec<(String, String)> {
     let folder = tempfile::tempdir().unwrap();
-    let file = |path: &Path| (path.file_name().unwrap().to_string_lossy().into(), fs::read_to_string(path).unwrap());
+    let file =
+        |path: &Path| (path.file_name().unwrap().to_string_lossy().into(), fs::read_to_string(path).unwrap());
     study.write(folder.path()).unwrap().iter().map(|path| file(path)).collect()
 }
 
@@ -74,7 +78,8 @@ fn written(study: &ForumStudy) -> Vec<(String, String)> {
 fn everyone_has_a_standing_and_open_questions_are_listed() {
     let study = describe(open(POSTS, "course.toml"), None).unwrap();
     let forum = &study.cohorts[0];
-    let standings = ["A", "B", "C", "D", "E"].map(|letter| find(forum, &format!("Student {letter}")).standing.unwrap());
+    let standings =
+        ["A", "B", "C", "D", "E"].map(|letter| find(forum, &format!("Student {letter}")).standing.unwrap());
     use Standing::*;
     assert_eq!(standings, [Connected, Unanswered, Isolated, Connected, Silent]);
     assert_eq!((find(forum, "Tutor 01").role, find(forum, "Tutor 01").standing), (Role::Staff, None));
@@ -84,10 +89,22 @@ fn everyone_has_a_standing_and_open_questions_are_listed() {
 
     // Student A posted in weeks 1 and 3, so the idle runs are 0, 1 and 0 weeks long.
     let value = |name, index| forum.value(find(forum, name), index);
-    assert_eq!([value("Student A", "activity"), value("Student A", "recurrence")], [Some(2.0 / 3.0), Some(1.0 / 3.0)]);
-    assert_eq!([value("Student A", "new_threads"), value("Student A", "average_length")], [Some(1.0), Some(3.0)]);
-    assert_eq!([value("Student E", "contribution"), value("Student E", "words_per_sentence")], [Some(0.0), None]);
-    assert!(value("Student A", "parse_depth").is_none() && forum.notes.iter().any(|note| note.contains("parse_depth")));
+    assert_eq!(
+        [value("Student A", "activity"), value("Student A", "recurrence")],
+        [Some(2.0 / 3.0), Some(1.0 / 3.0)]
+    );
+    assert_eq!(
+        [value("Student A", "new_threads"), value("Student A", "average_length")],
+        [Some(1.0), Some(3.0)]
+    );
+    assert_eq!(
+        [value("Student E", "contribution"), value("Student E", "words_per_sentence")],
+        [Some(0.0), None]
+    );
+    assert!(
+        value("Student A", "parse_depth").is_none()
+            && forum.notes.iter().any(|note| note.contains("parse_depth"))
+    );
 
     let files = written(&study);
     let (name, table) = &files[0];
@@ -140,10 +157,20 @@ fn odd_posts_give_a_sound_result() {
         let study = describe(open(posts, "discussion.csv"), None).unwrap();
         let forum = &study.cohorts[0];
         assert_eq!(forum.posts, posts.lines().count(), "{posts}");
-        assert!(forum.participants.iter().flat_map(|person| &person.values).flatten().all(|value| value.is_finite()));
+        assert!(
+            forum
+                .participants
+                .iter()
+                .flat_map(|person| &person.values)
+                .flatten()
+                .all(|value| value.is_finite())
+        );
         for (name, text) in written(&study) {
             assert!(!text.contains("alert(3)") && !text.contains(",=1+"), "{name} of {posts}");
-            assert!(name != "index.html" || !(text.contains("<script>alert") || text.contains("NaN")), "{posts}");
+            assert!(
+                name != "index.html" || !(text.contains("<script>alert") || text.contains("NaN")),
+                "{posts}"
+            );
         }
     }
     // A reply whose thread has lost its start did not start it.
@@ -156,17 +183,20 @@ fn what_cannot_be_studied_is_refused_with_the_cause() {
     let refusal = |cohort, week| describe(cohort, week).unwrap_err().to_string();
     let course = simulate(30, 1).remove(0);
     let strangers = POSTS.replace("Student", "Visitor");
-    let strangers = open(&strangers.replace("2024-", "2022-"), "discussion.csv").course().forum().unwrap().clone();
+    let strangers =
+        open(&strangers.replace("2024-", "2022-"), "discussion.csv").course().forum().unwrap().clone();
     let no_forum = Course::from_log(course.log().clone()).unwrap();
     assert!(refusal(no_forum.into(), None).contains("has no forum"));
-    let strangers = strangers.rewrite(|author| engagement::core::forum::Author { id: None, ..author.clone() }, str::to_owned);
+    let strangers = strangers
+        .rewrite(|author| engagement::core::forum::Author { id: None, ..author.clone() }, str::to_owned);
     assert!(refusal(course.with_forum(strangers).into(), None).contains("authors are in the course"));
     assert!(refusal(open(POSTS, "discussion.csv"), Some(9)).contains("has no week 9"));
 }
 
 #[test]
 fn under_pseudonyms_no_name_or_text_is_written() {
-    let posts = POSTS.replace("Student C", "Quillon Varda").replace("Anyone?", "Quillon Quillon Varda asks again.");
+    let posts =
+        POSTS.replace("Student C", "Quillon Varda").replace("Anyone?", "Quillon Quillon Varda asks again.");
     let folder = files(&posts);
     let mut source = CourseSource::open(folder.path().join("discussion.csv")).unwrap();
     source.privacy.key = Some(Key::read(folder.path().join("course.key")).unwrap());
@@ -181,7 +211,9 @@ fn under_pseudonyms_no_name_or_text_is_written() {
     fs::write(folder.path().join("posts.jsonl"), "").unwrap();
     assert!(study.write(folder.path()).unwrap_err().to_string().contains("has the posts' text"));
     let export = Options { export_posts: true, ..Options::default() };
-    assert!(ForumStudy::run(&cohorts, &export, Progress::NONE).unwrap_err().to_string().contains("pseudonyms"));
+    assert!(
+        ForumStudy::run(&cohorts, &export, Progress::NONE).unwrap_err().to_string().contains("pseudonyms")
+    );
 }
 
 #[test]
@@ -189,7 +221,8 @@ fn cohorts_differ_only_where_they_were_made_to() {
     let mut courses = simulate(120, 2);
     let differences = |courses: &[Course]| {
         let cohorts: Vec<Cohort> = courses.iter().cloned().map(Cohort::from).collect();
-        let study = ForumStudy::run(&cohorts, &Options { model: None, ..Options::default() }, Progress::NONE).unwrap();
+        let study = ForumStudy::run(&cohorts, &Options { model: None, ..Options::default() }, Progress::NONE)
+            .unwrap();
         let found = study.comparisons[0].differences.iter().filter(|found| found.adjusted_p_value < 0.05);
         found.map(|found| (found.index.clone(), found.second_higher > 0.5)).collect::<Vec<_>>()
     };
@@ -209,7 +242,8 @@ fn predict(courses: Vec<Course>) -> ForumStudy {
 fn regraded(course: &Course, grade: impl Fn(&str, f64) -> f64) -> Course {
     let mut members = course.roster().unwrap().members().to_vec();
     members.iter_mut().for_each(|member| member.grade = member.grade.map(|old| grade(&member.student, old)));
-    let regraded = Course::new(course.log().clone(), Some(Roster::enrolment_list(members)), course.settings().clone());
+    let regraded =
+        Course::new(course.log().clone(), Some(Roster::enrolment_list(members).unwrap()), course.settings().clone());
     regraded.unwrap().with_forum(course.forum().unwrap().clone())
 }
 
@@ -239,7 +273,10 @@ fn a_test_students_grade_reaches_no_prediction_of_their_repeat() {
     };
     let before = first_repeat(course.clone());
     let is_tested = |name: &str| before.iter().any(|row| row.0 == name);
-    assert_eq!(before, first_repeat(regraded(&course, |name, old| if is_tested(name) { 100.0 - old } else { old })));
+    assert_eq!(
+        before,
+        first_repeat(regraded(&course, |name, old| if is_tested(name) { 100.0 - old } else { old }))
+    );
 }
 
 #[test]
@@ -247,7 +284,11 @@ fn too_few_grades_or_equal_ones_are_not_modelled() {
     let same = regraded(&simulate(40, 1)[0], |_, _| 50.0);
     for (course, why) in [(simulate(12, 1).remove(0), "needs 30 students"), (same, "all the same")] {
         let study = predict(vec![course]);
-        assert!(study.grades.is_none() && study.findings.last().unwrap().contains(why), "{:?}", study.findings);
+        assert!(
+            study.grades.is_none() && study.findings.last().unwrap().contains(why),
+            "{:?}",
+            study.findings
+        );
     }
 }
 
@@ -260,7 +301,7 @@ fn the_number_of_threads_changes_no_byte() {
     assert!(on(1) == on(3));
 }
 
-/// The counts are those of pandas on the file.
+/// The counts are from a plain reading of the file in Python.
 #[test]
 #[ignore = "needs ../shared/data"]
 fn a_real_forum_is_read_whole() {
@@ -268,6 +309,6 @@ fn a_real_forum_is_read_whole() {
     let cohort = Cohort::open(path).unwrap();
     let merged = cohort.provenance().unwrap().forum.as_ref().unwrap().merged;
     let forum = describe(cohort, None).unwrap().cohorts.remove(0);
-    assert_eq!((forum.posts + merged, forum.threads, forum.participants.len()), (3872, 0, 0));
-    assert_eq!(forum.unanswered.iter().filter(|question| !question.is_follow_up).count(), 0);
+    assert_eq!((forum.posts + merged, forum.threads, forum.participants.len()), (3872, 453, 311));
+    assert_eq!(forum.unanswered.iter().filter(|question| !question.is_follow_up).count(), 14);
 }

@@ -75,13 +75,20 @@ pub(crate) fn run(
         model: Some(model).filter(|_| !arguments.no_model),
     };
     let found = ForumStudy::run(&cohorts, &options, progress)?;
-    let notes = found.cohorts.iter().flat_map(|cohort| cohort.notes.iter().map(|note| format!("{}: {note}", cohort.name)));
+    let notes = found
+        .cohorts
+        .iter()
+        .flat_map(|cohort| cohort.notes.iter().map(|note| format!("{}: {note}", cohort.name)));
     terminal.say(&notes.chain(found.findings.iter().cloned()).collect::<Vec<_>>().join("\n"));
     Ok(found.write(&study.out.path)?)
 }
 
 impl Arguments {
-    fn pretrained(&self, cohorts: &[Cohort], progress: Progress<'_>) -> Result<Option<Box<dyn Space>>, Box<dyn Error>> {
+    fn pretrained(
+        &self,
+        cohorts: &[Cohort],
+        progress: Progress<'_>,
+    ) -> Result<Option<Box<dyn Space>>, Box<dyn Error>> {
         let Some(file) = &self.vectors else {
             return self.transformer.as_deref().map(|model| transformer(model, progress)).transpose();
         };

@@ -71,16 +71,20 @@ impl Test {
 
 impl Comparison {
     pub(super) fn of(cohorts: [&Discussion; 2]) -> Self {
-        let posters = cohorts.map(|cohort| cohort.scored().filter(|person| person.posts > 0).collect::<Vec<_>>());
+        let posters =
+            cohorts.map(|cohort| cohort.scored().filter(|person| person.posts > 0).collect::<Vec<_>>());
         let (mut kept, mut differences, mut untested) = (Vec::<Vec<f64>>::new(), Vec::new(), Vec::new());
         for (at, index) in cohorts[0].indices.iter().enumerate() {
-            let groups: [Vec<f64>; 2] =
-                posters.each_ref().map(|all| all.iter().map(|person| person.values[at].unwrap_or(f64::NAN)).collect());
+            let groups: [Vec<f64>; 2] = posters
+                .each_ref()
+                .map(|all| all.iter().map(|person| person.values[at].unwrap_or(f64::NAN)).collect());
             // These filters never see who is in which cohort, so they leave the tests fair.
             let pooled = groups.concat();
             let coverage = mean(pooled.iter().map(|value| f64::from(value.abs() > 0.0)));
-            let is_like = |earlier: &Vec<f64>| pearson(earlier, &pooled).is_some_and(|r| r.abs() > MOST_CORRELATION);
-            let is_useful = (index.family != Family::Writing || coverage >= LEAST_COVERAGE) && !kept.iter().any(is_like);
+            let is_like =
+                |earlier: &Vec<f64>| pearson(earlier, &pooled).is_some_and(|r| r.abs() > MOST_CORRELATION);
+            let is_useful =
+                (index.family != Family::Writing || coverage >= LEAST_COVERAGE) && !kept.iter().any(is_like);
             match is_useful.then(|| Difference::of(&index.name, groups)).flatten() {
                 Some(difference) => {
                     differences.push(difference);
@@ -100,10 +104,14 @@ impl Comparison {
         let [first, second] = &self.cohorts;
         let clear = self.differences.iter().filter(|found| found.adjusted_p_value < LEVEL);
         let clear: Vec<String> = clear
-            .map(|found| format!("{} ({})", found.label(), if found.second_higher > 0.5 { "higher" } else { "lower" }))
+            .map(|found| {
+                format!("{} ({})", found.label(), if found.second_higher > 0.5 { "higher" } else { "lower" })
+            })
             .collect();
         match (self.differences.len(), clear.len()) {
-            (0, _) => format!("{first} and {second} cannot be compared: each needs {FEWEST} students who posted."),
+            (0, _) => {
+                format!("{first} and {second} cannot be compared: each needs {FEWEST} students who posted.")
+            }
             (tested, 0) => format!(
                 "None of the {tested} indices tested differs clearly between {first} and {second}, once the number of \
                  tests is allowed for. That does not show that the two are alike."
@@ -128,20 +136,24 @@ impl Comparison {
             Heading::new("SD, first"),
             Heading::new("Mean, second").help(second),
             Heading::new("SD, second"),
-            Heading::new("Test").help("ANOVA if both cohorts pass Lilliefors' test of normality, as they are or in logs"),
+            Heading::new("Test")
+                .help("ANOVA if both cohorts pass Lilliefors' test of normality, as they are or in logs"),
             Heading::new("F or U"),
             Heading::new("p"),
             Heading::new("Adjusted p").help("After Holm's correction for the number of tests"),
             Heading::new("Verdict"),
         ];
         let table = self.differences.iter().fold(DataTable::new(headings), |table, found| {
-            let numbers = [found.means[0], found.sds[0], found.means[1], found.sds[1]].map(|value| Cell::number(value, 3));
-            let verdict = Cell::badge(if found.adjusted_p_value < LEVEL { "Differs" } else { "" }, Tone::Neutral);
+            let numbers = [found.means[0], found.sds[0], found.means[1], found.sds[1]]
+                .map(|value| Cell::number(value, 3));
+            let verdict =
+                Cell::badge(if found.adjusted_p_value < LEVEL { "Differs" } else { "" }, Tone::Neutral);
             let p = [found.p_value, found.adjusted_p_value].map(|p| Cell::number(p, 3));
             let test = [Cell::text(found.test.name()), Cell::number(found.statistic, 1)];
             table.row([&[Cell::text(found.label())][..], &numbers, &test, &p, &[verdict]].concat())
         });
-        let chart = Intervals::new(format!("How often a student of {second} is above one of {first}, less a half"));
+        let chart =
+            Intervals::new(format!("How often a student of {second} is above one of {first}, less a half"));
         let chart = self.differences.iter().take(8).fold(chart, |chart, found| {
             let note = format!("adjusted {}", p_value(found.adjusted_p_value));
             chart.row(found.label(), found.second_higher - 0.5, None, note)
@@ -178,7 +190,9 @@ impl Difference {
         Some(Self {
             index: index.to_owned(),
             means: groups.each_ref().map(|group| mean(group.iter().copied())),
-            sds: groups.each_ref().map(|group| sd(group) * (group.len() as f64 / (group.len() - 1) as f64).sqrt()),
+            sds: groups
+                .each_ref()
+                .map(|group| sd(group) * (group.len() as f64 / (group.len() - 1) as f64).sqrt()),
             test,
             statistic,
             second_higher: 1.0 - ranked.effect,
@@ -204,11 +218,21 @@ mod tests {
             Difference::of("x", [0.0, 1.0].map(|shift| normal.map(|z| shape(z + shift)).to_vec())).unwrap()
         };
         let (plain, skewed, lumpy) = (test(|z| z), test(|z| (3.0 * z).exp()), test(|z| f64::from(z > 0.6)));
-        assert_eq!([plain.test, skewed.test, lumpy.test], [Test::Anova, Test::AnovaOnLogs, Test::MannWhitney]);
+        assert_eq!(
+            [plain.test, skewed.test, lumpy.test],
+            [Test::Anova, Test::AnovaOnLogs, Test::MannWhitney]
+        );
         for found in [&plain, &skewed] {
-            assert!((found.statistic - 6.142_391_810).abs() < 1e-8 && (found.p_value - 0.021_349_992).abs() < 1e-8);
+            assert!(
+                (found.statistic - 6.142_391_810).abs() < 1e-8
+                    && (found.p_value - 0.021_349_992).abs() < 1e-8
+            );
         }
-        assert!(lumpy.statistic == 42.0 && (lumpy.p_value - 0.048_630_471).abs() < 1e-8 && lumpy.second_higher > 0.5);
+        assert!(
+            lumpy.statistic == 42.0
+                && (lumpy.p_value - 0.048_630_471).abs() < 1e-8
+                && lumpy.second_higher > 0.5
+        );
         assert_eq!(Difference::of("x", [vec![1.0; 9], vec![1.0; 9]]), None);
     }
 }

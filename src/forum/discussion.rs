@@ -4,7 +4,9 @@ use engagement_core::forum::Post;
 use engagement_core::{Date, Progress, Time, View};
 use engagement_io::ForumSummary;
 use engagement_text::complexity::{Complexity, Parses, Resources};
-use engagement_text::{Cohesion, CohesionSettings, Keyword, KeywordSettings, Link, Semantics, Week, keywords};
+use engagement_text::{
+    Cohesion, CohesionSettings, Keyword, KeywordSettings, Link, Semantics, Week, keywords,
+};
 use serde::Serialize;
 
 use super::people::People;
@@ -123,13 +125,23 @@ impl Discussion {
         let people = People::of(cohort, view, &scope)?;
         let (posts, everyone) = (scope.for_network(&people.of_author), people.all.len());
 
-        let words = KeywordSettings { leave_out: names(cohort), language: options.language, ..KeywordSettings::default() };
+        let words = KeywordSettings {
+            leave_out: names(cohort),
+            language: options.language,
+            ..KeywordSettings::default()
+        };
         let settings = CohesionSettings { semantics: options.semantics, ..CohesionSettings::default() };
         let keywords = keywords(&posts, &scope.ends, &words)?;
         let weeks = Cohesion::weekly(&posts, everyone, &scope.ends, &settings, progress)?;
         let space = options.semantics.learn(&posts, progress)?;
-        let whole = Cohesion::of(&posts, everyone, &CohesionSettings { semantics: Semantics::Fixed(&*space), ..settings }, progress)?;
-        let resources = Resources { language: options.language, space: Some(&*space), parses, wordnet: options.wordnet };
+        let whole = Cohesion::of(
+            &posts,
+            everyone,
+            &CohesionSettings { semantics: Semantics::Fixed(&*space), ..settings },
+            progress,
+        )?;
+        let resources =
+            Resources { language: options.language, space: Some(&*space), parses, wordnet: options.wordnet };
         let writing = Complexity::of_authors(&posts, everyone, &resources, progress)?;
 
         let of_writing = writing.indices.iter().map(|index| Index {
@@ -144,7 +156,12 @@ impl Discussion {
         let before = |end: &Time| studied.partition_point(|post| post.time < *end);
         let bounds: Vec<usize> = [0].into_iter().chain(scope.ends.iter().map(before)).collect();
         let reading = cohort.provenance().and_then(|files| files.forum.as_ref()).and_then(reading_note);
-        let notes = reading.into_iter().chain(removal_note(cohort)).chain(scope.notes()).chain(class_note(view, &scope)).chain(people.notes.clone());
+        let notes = reading
+            .into_iter()
+            .chain(removal_note(cohort))
+            .chain(scope.notes())
+            .chain(class_note(view, &scope))
+            .chain(people.notes.clone());
         let mut discussion = Self {
             name: cohort.name().to_owned(),
             findings: Vec::new(),
@@ -188,7 +205,8 @@ impl Discussion {
     /// The places of those who are scored and have posted, from the highest contribution to the lowest.
     pub(super) fn leaders(&self) -> Vec<usize> {
         let posters = self.participants.iter().enumerate().filter(|(_, person)| person.posts > 0);
-        let mut leaders: Vec<_> = posters.filter_map(|(at, person)| Some((at, self.value(person, "contribution")?))).collect();
+        let mut leaders: Vec<_> =
+            posters.filter_map(|(at, person)| Some((at, self.value(person, "contribution")?))).collect();
         leaders.sort_by(|a, b| b.1.total_cmp(&a.1));
         leaders.into_iter().map(|(at, _)| at).collect()
     }
@@ -237,7 +255,8 @@ fn participants(
 fn names(cohort: &Cohort) -> Vec<String> {
     let course = cohort.course();
     let authors = course.forum().into_iter().flat_map(|forum| forum.authors()).map(|author| &author.name);
-    let listed = course.roster().into_iter().flat_map(|roster| roster.members()).map(|member| &member.student);
+    let listed =
+        course.roster().into_iter().flat_map(|roster| roster.members()).map(|member| &member.student);
     let logged = course.log().people().map(|(person, _)| &person.name);
     authors.chain(listed).chain(logged).chain(&course.settings().staff).cloned().collect()
 }
@@ -250,21 +269,27 @@ fn reading_note(read: &ForumSummary) -> Option<String> {
         (read.unreadable_rows as usize, "unreadable"),
         (read.merged, "merged with the author's post of a moment before"),
     ];
-    let parts: Vec<_> = counts.iter().filter(|part| part.0 > 0).map(|(rows, what)| format!("{rows} {what}")).collect();
+    let parts: Vec<_> =
+        counts.iter().filter(|part| part.0 > 0).map(|(rows, what)| format!("{rows} {what}")).collect();
     let rows = count(read.events + read.unreadable_rows, "row");
-    (!parts.is_empty()).then(|| format!("Of the forum export's {rows}, some are not posts of their own: {}.", list(parts)))
+    (!parts.is_empty())
+        .then(|| format!("Of the forum export's {rows}, some are not posts of their own: {}.", list(parts)))
 }
 
 fn removal_note(cohort: &Cohort) -> Option<String> {
     let posts: usize = cohort.provenance()?.removed.iter().map(|removed| removed.posts).sum();
     let subject = count_verb(posts, "post", "is", "are");
-    (posts > 0).then(|| format!("{subject} by people who are not read, so whatever they answered may seem unanswered."))
+    (posts > 0).then(|| {
+        format!("{subject} by people who are not read, so whatever they answered may seem unanswered.")
+    })
 }
 
 fn class_note(view: &View<'_>, scope: &Scope<'_>) -> Option<String> {
     let note = match (scope.is_bare, view.sees_silent_students()) {
         (_, true) => return None,
-        (true, _) => "A forum export does not say who is staff, or who never posted. A roster or the course's log would.",
+        (true, _) => {
+            "A forum export does not say who is staff, or who never posted. A roster or the course's log would."
+        }
         (false, _) => "With no roster, students who never clicked cannot be seen.",
     };
     Some(note.to_owned())
@@ -273,11 +298,16 @@ fn class_note(view: &View<'_>, scope: &Scope<'_>) -> Option<String> {
 /// A sentence for each reason why indices are missing.
 fn missing_notes(indices: &[Index]) -> Vec<String> {
     let mut by_reason: Vec<(&str, Vec<&str>)> = Vec::new();
-    for (reason, name) in indices.iter().filter_map(|index| Some((index.missing.as_deref()?, index.name.as_str()))) {
+    for (reason, name) in
+        indices.iter().filter_map(|index| Some((index.missing.as_deref()?, index.name.as_str())))
+    {
         match by_reason.iter_mut().find(|(known, _)| *known == reason) {
             Some((_, names)) => names.push(name),
             None => by_reason.push((reason, vec![name])),
         }
     }
-    by_reason.into_iter().map(|(reason, names)| format!("Each of these is missing, because {reason}: {}.", names.join(", "))).collect()
+    by_reason
+        .into_iter()
+        .map(|(reason, names)| format!("Each of these is missing, because {reason}: {}.", names.join(", ")))
+        .collect()
 }

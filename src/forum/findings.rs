@@ -13,7 +13,10 @@ impl Discussion {
             self.concentration(),
             self.busiest(),
             (!self.keywords.is_empty()).then(|| {
-                format!("The most frequent words are {}.", list(self.keywords.iter().take(5).map(|found| format!("“{}”", found.word))))
+                format!(
+                    "The most frequent words are {}.",
+                    list(self.keywords.iter().take(5).map(|found| format!("“{}”", found.word)))
+                )
             }),
         ];
         findings.into_iter().flatten().collect()
@@ -26,7 +29,12 @@ impl Discussion {
 
     fn size(&self) -> String {
         let posters = self.scored().filter(|person| person.posts > 0).count();
-        let by_staff: usize = self.participants.iter().filter(|person| person.role == Role::Staff).map(|person| person.posts).sum();
+        let by_staff: usize = self
+            .participants
+            .iter()
+            .filter(|person| person.role == Role::Staff)
+            .map(|person| person.posts)
+            .sum();
         let who = if self.has_roles() {
             format!("{posters} of the {}", count(self.scored().count(), "student"))
         } else {
@@ -40,12 +48,20 @@ impl Discussion {
             [first, last] if first == last => format!("on {first}"),
             [first, last] => format!("from {first} to {last}"),
         };
-        format!("The forum has {} in {}, written {span}. {who} posted{staff}.", count(self.posts, "post"), count(self.threads, "thread"))
+        format!(
+            "The forum has {} in {}, written {span}. {who} posted{staff}.",
+            count(self.posts, "post"),
+            count(self.threads, "thread")
+        )
     }
 
     fn waiting(&self) -> String {
         let follow_ups = self.unanswered.iter().filter(|question| question.is_follow_up).count();
-        let starters = if self.participants.iter().any(|person| person.role == Role::Staff) { ", not counting the staff's," } else { "" };
+        let starters = if self.participants.iter().any(|person| person.role == Role::Staff) {
+            ", not counting the staff's,"
+        } else {
+            ""
+        };
         let threads = match self.unanswered.len() - follow_ups {
             0 => format!("Every thread{starters} has an answer"),
             1 => format!("1 thread{starters} has no answer"),
@@ -53,15 +69,22 @@ impl Discussion {
         };
         match follow_ups {
             0 => format!("{threads}."),
-            _ => format!("{threads}. {} with a further question.", count_verb(follow_ups, "thread", "ends", "end")),
+            _ => format!(
+                "{threads}. {} with a further question.",
+                count_verb(follow_ups, "thread", "ends", "end")
+            ),
         }
     }
 
     fn isolation(&self) -> Option<String> {
         let isolated: Vec<_> = self.with_standing(Standing::Isolated).map(|person| &person.name).collect();
         let who = count_verb(isolated.len(), self.noun(), "is", "are");
-        (!isolated.is_empty())
-            .then(|| format!("{who} isolated, having posted without answering anyone or being answered: {}.", list(isolated)))
+        (!isolated.is_empty()).then(|| {
+            format!(
+                "{who} isolated, having posted without answering anyone or being answered: {}.",
+                list(isolated)
+            )
+        })
     }
 
     fn silence(&self) -> Option<String> {
@@ -72,10 +95,16 @@ impl Discussion {
 
     fn concentration(&self) -> Option<String> {
         let leaders: Vec<_> = self.leaders().into_iter().map(|person| &self.participants[person]).collect();
-        let sum = |people: &[&super::Participant]| people.iter().map(|person| person.posts).sum::<usize>() as f64;
+        let sum =
+            |people: &[&super::Participant]| people.iter().map(|person| person.posts).sum::<usize>() as f64;
         (leaders.len() >= 6).then(|| {
-            let (names, share) = (list(leaders[..3].iter().map(|person| &person.name)), sum(&leaders[..3]) / sum(&leaders));
-            format!("The three who contribute most ({names}) wrote {} of the {}s' posts.", percent(share), self.noun())
+            let (names, share) =
+                (list(leaders[..3].iter().map(|person| &person.name)), sum(&leaders[..3]) / sum(&leaders));
+            format!(
+                "The three who contribute most ({names}) wrote {} of the {}s' posts.",
+                percent(share),
+                self.noun()
+            )
         })
     }
 

@@ -36,8 +36,11 @@ pub struct Index {
 /// The network's indices and then the longitudinal ones.
 pub(super) fn names() -> impl Iterator<Item = Index> {
     let (of_each, of_posts) = Trend::NAMES.split_at(OF_EACH_INDEX);
-    let trends = Indices::NAMES[1..].iter().flat_map(move |index| of_each.iter().map(move |trend| format!("{index}_{trend}")));
-    let trends = of_posts.iter().map(|&name| name.to_owned()).chain(trends).map(|name| (name, Family::Longitudinal));
+    let trends = Indices::NAMES[1..]
+        .iter()
+        .flat_map(move |index| of_each.iter().map(move |trend| format!("{index}_{trend}")));
+    let trends =
+        of_posts.iter().map(|&name| name.to_owned()).chain(trends).map(|name| (name, Family::Longitudinal));
     let network = Indices::NAMES.into_iter().map(|name| (name.to_owned(), Family::Network));
     network.chain(trends).map(|(name, family)| Index { name, family, missing: None })
 }
@@ -46,7 +49,9 @@ pub(super) fn names() -> impl Iterator<Item = Index> {
 pub(super) fn by_participant(weeks: &[Week], participants: usize) -> Vec<Vec<(usize, &Indices)>> {
     let mut found = vec![Vec::new(); participants];
     for (number, week) in weeks.iter().enumerate() {
-        week.participants.iter().for_each(|(participant, indices)| found[*participant].push((number, indices)));
+        week.participants
+            .iter()
+            .for_each(|(participant, indices)| found[*participant].push((number, indices)));
     }
     found
 }

@@ -125,7 +125,8 @@ impl ForumStudy {
         let views = cohorts.iter().map(view).collect::<Result<Vec<_>, _>>()?;
         let (mut found, mut posts) = (Vec::new(), Vec::new());
         for (at, (cohort, view)) in cohorts.iter().zip(&views).enumerate() {
-            let (discussion, measured) = Discussion::measure(cohort, view, options.parses.get(at), options, progress)?;
+            let (discussion, measured) =
+                Discussion::measure(cohort, view, options.parses.get(at), options, progress)?;
             found.push(discussion);
             posts.extend(options.export_posts.then_some(measured));
         }
@@ -134,12 +135,19 @@ impl ForumStudy {
 
         let of_forums: Vec<String> = match &found[..] {
             [only] => only.findings.clone(),
-            several => several.iter().map(|cohort| format!("{}: {}", cohort.name, cohort.findings[..2].join(" "))).collect(),
+            several => several
+                .iter()
+                .map(|cohort| format!("{}: {}", cohort.name, cohort.findings[..2].join(" ")))
+                .collect(),
         };
         Ok(Self {
             is_made_up: cohorts.iter().any(Cohort::is_made_up),
             week: options.week,
-            findings: of_forums.into_iter().chain(comparisons.iter().map(Comparison::finding)).chain(of_grades).collect(),
+            findings: of_forums
+                .into_iter()
+                .chain(comparisons.iter().map(Comparison::finding))
+                .chain(of_grades)
+                .collect(),
             cohorts: found,
             comparisons,
             grades,
@@ -159,11 +167,13 @@ impl ForumStudy {
     ///
     /// If a file cannot be written, or is one of the inputs; and under pseudonyms, if the folder has exported posts.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
-        let (folder, places) = (folder.as_ref(), folders(self.cohorts.iter().map(|cohort| cohort.name.as_str())));
+        let (folder, places) =
+            (folder.as_ref(), folders(self.cohorts.iter().map(|cohort| cohort.name.as_str())));
         // The folder would be shared as if it were safe.
         let mut exports = places.iter().map(|place| folder.join(place).join(POSTS));
         if let Some(export) = exports.find(|export| self.is_pseudonymised && export.exists()) {
-            let problem = "has the posts' text, from a run without pseudonyms; delete it, or write somewhere else";
+            let problem =
+                "has the posts' text, from a run without pseudonyms; delete it, or write somewhere else";
             return Err(engagement_io::Error::invalid(&export, problem).into());
         }
         let mut output = Output::create(folder, self.inputs.iter().map(PathBuf::as_path))?;
@@ -191,8 +201,16 @@ impl Options<'_> {
             return Err(Error::TooLittle("there is no cohort to study; give at least one".into()));
         }
         let is_private = cohorts.iter().any(Cohort::is_pseudonymised);
-        require(!(self.export_posts && is_private), "export_posts", "would write the posts' text, which pseudonyms forbid; leave out one of the two")?;
-        require([0, cohorts.len()].contains(&self.parses.len()), "parses", "must be one file for each cohort, in their order")?;
+        require(
+            !(self.export_posts && is_private),
+            "export_posts",
+            "would write the posts' text, which pseudonyms forbid; leave out one of the two",
+        )?;
+        require(
+            [0, cohorts.len()].contains(&self.parses.len()),
+            "parses",
+            "must be one file for each cohort, in their order",
+        )?;
         self.model.iter().try_for_each(ModelOptions::check)
     }
 }

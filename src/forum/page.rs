@@ -12,7 +12,12 @@ const CAUTION: &str = "These numbers describe posts, not learning: a student may
 
 /// The indices in the table of participants: each one's name, heading, decimals and meaning.
 const COLUMNS: [(&str, &str, usize, &str); 6] = [
-    ("contribution", "Contribution", 1, "The summed importance of their posts in the network; an average sentence or post has about 1"),
+    (
+        "contribution",
+        "Contribution",
+        1,
+        "The summed importance of their posts in the network; an average sentence or post has about 1",
+    ),
     ("outdegree", "Out", 2, "How much they take up what others wrote"),
     ("indegree", "In", 2, "How much others take up what they wrote"),
     ("eigenvector", "Centrality", 2, "From 0 to 1: high if central people answer them"),
@@ -23,16 +28,21 @@ const COLUMNS: [(&str, &str, usize, &str); 6] = [
 impl ForumStudy {
     /// The page. Its charts are also available one by one, as SVG, through [`Page::charts`].
     pub fn page(&self) -> Page {
-        let total = |of: fn(&Discussion) -> usize| number(self.cohorts.iter().map(of).sum::<usize>() as f64, 0);
+        let total =
+            |of: fn(&Discussion) -> usize| number(self.cohorts.iter().map(of).sum::<usize>() as f64, 0);
         let so_far = self.week.map(|week| format!(", up to week {week}")).unwrap_or_default();
-        let mut page = crate::output::page(list(self.cohorts.iter().map(|cohort| &cohort.name)), self.is_made_up)
-            .subtitle(format!("Who talks to whom in the forum{so_far}"))
-            .figure(total(|cohort| cohort.posts), "posts")
-            .figure(total(|cohort| cohort.participants.iter().filter(|person| person.posts > 0).count()), "authors")
-            .figure(total(|cohort| cohort.unanswered.len()), "questions with no answer")
-            .figure(total(|cohort| cohort.with_standing(Standing::Isolated).count()), "isolated")
-            .footer(CAUTION)
-            .section(Section::new("Findings").findings(self.findings.clone()));
+        let mut page =
+            crate::output::page(list(self.cohorts.iter().map(|cohort| &cohort.name)), self.is_made_up)
+                .subtitle(format!("Who talks to whom in the forum{so_far}"))
+                .figure(total(|cohort| cohort.posts), "posts")
+                .figure(
+                    total(|cohort| cohort.participants.iter().filter(|person| person.posts > 0).count()),
+                    "authors",
+                )
+                .figure(total(|cohort| cohort.unanswered.len()), "questions with no answer")
+                .figure(total(|cohort| cohort.with_standing(Standing::Isolated).count()), "isolated")
+                .footer(CAUTION)
+                .section(Section::new("Findings").findings(self.findings.clone()));
         let has_parts = self.cohorts.len() > 1;
         for cohort in &self.cohorts {
             let mut sections = cohort.sections();
@@ -58,15 +68,20 @@ impl ForumStudy {
 impl Discussion {
     /// Its part of a page, without the findings.
     pub fn sections(&self) -> Vec<Section> {
-        let sections =
-            [Some(self.waiting_section()), self.network_section(), self.weeks_section(), Some(self.people_section())];
+        let sections = [
+            Some(self.waiting_section()),
+            self.network_section(),
+            self.weeks_section(),
+            Some(self.people_section()),
+        ];
         sections.into_iter().flatten().collect()
     }
 
     fn waiting_section(&self) -> Section {
         let mut section = Section::new("Who is waiting in the forum");
         let has_subjects = self.unanswered.iter().any(|question| question.subject.is_some());
-        let headings = [has_subjects.then_some("Subject"), Some("Asked by"), Some("On"), Some("Where"), Some("Thread")];
+        let headings =
+            [has_subjects.then_some("Subject"), Some("Asked by"), Some("On"), Some("Where"), Some("Thread")];
         let table = DataTable::new(headings.into_iter().flatten().map(Heading::new).collect());
         let table = self.unanswered.iter().take(MOST_ROWS).fold(table, |table, question| {
             let cells = [
@@ -84,7 +99,11 @@ impl Discussion {
                     "Nobody else has written in these threads since they were started, or since a post with a question \
                      mark. The newest come first.",
                 );
-                let shown = if waiting > 15 { section.details(count(waiting, "question"), table.interactive()) } else { section.table(table) };
+                let shown = if waiting > 15 {
+                    section.details(count(waiting, "question"), table.interactive())
+                } else {
+                    section.table(table)
+                };
                 cut_note(shown, waiting, "newest", "unanswered.csv")
             }
         };
@@ -99,7 +118,10 @@ impl Discussion {
                 1..=6 => section.text(format!("{what}: {}.", list(names))),
                 people => {
                     let table = DataTable::new(vec![Heading::new("Name")]).interactive();
-                    let table = names.into_iter().take(MOST_ROWS).fold(table, |table, name| table.row(vec![Cell::text(name)]));
+                    let table = names
+                        .into_iter()
+                        .take(MOST_ROWS)
+                        .fold(table, |table, name| table.row(vec![Cell::text(name)]));
                     let section = section.details(format!("{what}: {}", count(people, self.noun())), table);
                     cut_note(section, people, "first", "participants.csv")
                 }
@@ -118,15 +140,22 @@ impl Discussion {
             )
             .chart(self.sociogram());
         let section = match self.places.len() {
-            shown if shown < authors => section.note(format!("These are the {shown} best linked of {}.", count(authors, "author"))),
+            shown if shown < authors => {
+                section.note(format!("These are the {shown} best linked of {}.", count(authors, "author")))
+            }
             _ => section,
         };
-        let bundles = || section.text("Point at a name to pick out whom they answer, and who answers them.").chart(self.bundles());
+        let bundles = || {
+            section
+                .text("Point at a name to pick out whom they answer, and who answers them.")
+                .chart(self.bundles())
+        };
         (!self.links.is_empty()).then(bundles)
     }
 
     fn weeks_section(&self) -> Option<Section> {
-        let mut section = Section::new("The forum week by week").text(format!("Week 1 begins on {}.", date(self.start)));
+        let mut section =
+            Section::new("The forum week by week").text(format!("Week 1 begins on {}.", date(self.start)));
         if self.weeks.len() > 1 {
             section = section.chart(self.activity());
         }
@@ -145,16 +174,25 @@ impl Discussion {
 
     fn people_section(&self) -> Section {
         let staff = self.participants.iter().filter(|person| !person.role.is_scored());
-        let posters: Vec<&Participant> = self.leaders().into_iter().map(|at| &self.participants[at]).chain(staff).collect();
+        let posters: Vec<&Participant> =
+            self.leaders().into_iter().map(|at| &self.participants[at]).chain(staff).collect();
         let counts = ["Name", "Standing", "Posts", "Threads started", "Replies received"].map(Heading::new);
-        let headings = counts.into_iter().chain(COLUMNS.map(|(_, heading, _, help)| Heading::new(heading).help(help)));
-        let table = posters.iter().take(MOST_ROWS).fold(DataTable::new(headings.collect()), |table, person| {
-            let tone = if person.standing == Some(Standing::Isolated) { Tone::Warning } else { Tone::Neutral };
-            let standing = Cell::badge(person.standing.map_or(person.role.name(), Standing::name), tone);
-            let counts = [person.posts, person.new_threads, person.replies_received].map(|n| Cell::number(n as f64, 0));
-            let values = COLUMNS.map(|(name, _, decimals, _)| Cell::number(self.value(person, name).unwrap_or(f64::NAN), decimals));
-            table.row([Cell::text(&person.name), standing].into_iter().chain(counts).chain(values).collect())
-        });
+        let headings =
+            counts.into_iter().chain(COLUMNS.map(|(_, heading, _, help)| Heading::new(heading).help(help)));
+        let table =
+            posters.iter().take(MOST_ROWS).fold(DataTable::new(headings.collect()), |table, person| {
+                let tone =
+                    if person.standing == Some(Standing::Isolated) { Tone::Warning } else { Tone::Neutral };
+                let standing = Cell::badge(person.standing.map_or(person.role.name(), Standing::name), tone);
+                let counts = [person.posts, person.new_threads, person.replies_received]
+                    .map(|n| Cell::number(n as f64, 0));
+                let values = COLUMNS.map(|(name, _, decimals, _)| {
+                    Cell::number(self.value(person, name).unwrap_or(f64::NAN), decimals)
+                });
+                table.row(
+                    [Cell::text(&person.name), standing].into_iter().chain(counts).chain(values).collect(),
+                )
+            });
         let section = Section::new("Everyone who posted")
             .text(format!("Staff and visitors are not scored. The forum study's participants.csv has every {}, and every index.", self.noun()))
             .table(table.interactive());
@@ -164,6 +202,7 @@ impl Discussion {
 
 /// Owns up to a table that was cut short.
 fn cut_note(section: Section, rows: usize, which: &str, file: &str) -> Section {
-    let note = (rows > MOST_ROWS).then(|| format!("The page has the {which} {}; {file} has all.", number(MOST_ROWS as f64, 0)));
+    let note = (rows > MOST_ROWS)
+        .then(|| format!("The page has the {which} {}; {file} has all.", number(MOST_ROWS as f64, 0)));
     note.into_iter().fold(section, Section::note)
 }

@@ -57,9 +57,11 @@ impl People {
         for post in scope.posts() {
             post.author.iter().for_each(|&author| is_current[author] = Some(post.time.date() >= scope.start));
         }
-        let writers: Vec<usize> = (0..is_current.len()).filter(|&author| is_current[author].is_some()).collect();
+        let writers: Vec<usize> =
+            (0..is_current.len()).filter(|&author| is_current[author].is_some()).collect();
         let authors: Vec<&Author> = writers.iter().map(|&author| &view.authors()[author]).collect();
-        let labels = Directory::new(authors.iter().map(|author| (author.name.as_str(), author.id.as_deref())));
+        let labels =
+            Directory::new(authors.iter().map(|author| (author.name.as_str(), author.id.as_deref())));
 
         let (mut places, mut strangers, mut doubtful) = (Vec::new(), Vec::new(), Vec::new());
         for (at, found) in candidates(cohort, view, &authors).into_iter().enumerate() {
@@ -80,7 +82,8 @@ impl People {
 
         let mut is_listed: Vec<bool> = all.iter().map(|person| person.student.is_some()).collect();
         places.iter().for_each(|&place| is_listed[place] = true);
-        let mut kept: Vec<(usize, Person)> = all.into_iter().enumerate().filter(|&(at, _)| is_listed[at]).collect();
+        let mut kept: Vec<(usize, Person)> =
+            all.into_iter().enumerate().filter(|&(at, _)| is_listed[at]).collect();
         kept.sort_by(|(_, a), (_, b)| (a.role, &a.name).cmp(&(b.role, &b.name)));
         let (mut new_place, mut of_author) = (vec![0; is_listed.len()], vec![0; is_current.len()]);
         kept.iter().enumerate().for_each(|(new, &(old, _))| new_place[old] = new);
@@ -93,7 +96,11 @@ impl People {
         let notes = notes.into_iter().filter(|(names, _)| !names.is_empty()).map(|(names, what)| {
             format!("{} {what}: {}.", count_verb(names.len(), "author", "is", "are"), list(names))
         });
-        Ok(Self { all: kept.into_iter().map(|(_, person)| person).collect(), of_author, notes: notes.collect() })
+        Ok(Self {
+            all: kept.into_iter().map(|(_, person)| person).collect(),
+            of_author,
+            notes: notes.collect(),
+        })
     }
 }
 
@@ -119,8 +126,12 @@ fn known_people(view: &View<'_>, is_bare: bool) -> Vec<Person> {
 
 /// For each author, those of [`known_people`] who they may be: by id, or else by name.
 fn candidates(cohort: &Cohort, view: &View<'_>, authors: &[&Author]) -> Vec<Vec<usize>> {
-    let logged: Vec<_> =
-        cohort.course().log().people().map(|(person, _)| (person.name.as_str(), person.id.as_deref())).collect();
+    let logged: Vec<_> = cohort
+        .course()
+        .log()
+        .people()
+        .map(|(person, _)| (person.name.as_str(), person.id.as_deref()))
+        .collect();
     let in_log = Directory::new(logged.iter().copied());
     // The view gives no ids for those whom it leaves out, but their labels lead back to the log.
     let others = view.left_out().iter().map(|person| match in_log.find(&person.name)[..] {
@@ -140,10 +151,14 @@ fn candidates(cohort: &Cohort, view: &View<'_>, authors: &[&Author]) -> Vec<Vec<
         // Where the forum and the log number people alike, a namesake with another id is someone else.
         let may_be = |&person: &usize| !shares_ids || author.id.is_none() || people[person].1.is_none();
         let spellings = [Some(author.name.as_str()), author.id.as_deref()].into_iter().flatten();
-        let mut found = spellings.map(|typed| directory.find(typed).into_iter().filter(may_be).collect::<Vec<_>>());
+        let mut found =
+            spellings.map(|typed| directory.find(typed).into_iter().filter(may_be).collect::<Vec<_>>());
         found.find(|found| !found.is_empty()).unwrap_or_default()
     };
-    authors.iter().map(|author| by_id(author).map_or_else(|| by_name(author), |person| vec![person])).collect()
+    authors
+        .iter()
+        .map(|author| by_id(author).map_or_else(|| by_name(author), |person| vec![person]))
+        .collect()
 }
 
 /// Refuses a forum whose authors are mostly unknown to the course, since its students would all seem silent.

@@ -63,7 +63,8 @@ pub(super) fn unanswered(scope: &Scope<'_>, people: &People, is_private: bool) -
 
 /// Whether the text has a question mark outside a web address.
 fn asks(text: &str) -> bool {
-    text.split_whitespace().any(|word| word.contains(QUESTION_MARKS) && (!word.contains("://") || word.ends_with('?')))
+    text.split_whitespace()
+        .any(|word| word.contains(QUESTION_MARKS) && (!word.contains("://") || word.ends_with('?')))
 }
 
 /// For each person, how many replies they gave to others and how many they got from others, private ones included.

@@ -39,16 +39,22 @@ impl<'a> Scope<'a> {
     pub(super) fn of(cohort: &'a Cohort, view: &View<'a>, week: Option<u32>) -> Result<Self, Error> {
         let name = cohort.name();
         let Some((forum, known)) = cohort.course().forum().zip(view.posts()) else {
-            let remedy = "export it from Moodle, and give the file with `forum` in the course file or with --forum";
+            let remedy =
+                "export it from Moodle, and give the file with `forum` in the course file or with --forum";
             return Err(Error::TooLittle(format!("{name} has no forum; {remedy}")));
         };
         let no_posts = |when: &str| Error::TooLittle(format!("the forum of {name} has no post{when}"));
         let (Some(first), Some(last)) = (known.first(), known.last()) else {
-            return Err(no_posts(if forum.posts().is_empty() { "; check the export" } else { " yet; try a later week" }));
+            return Err(no_posts(if forum.posts().is_empty() {
+                "; check the export"
+            } else {
+                " yet; try a later week"
+            }));
         };
 
         let (settings, is_bare) = (view.settings(), is_bare(cohort));
-        let monday = first.time.seconds() / DAY - i64::from(first.time.date().weekday().to_monday_zero_offset());
+        let monday =
+            first.time.seconds() / DAY - i64::from(first.time.date().weekday().to_monday_zero_offset());
         let start = match settings.start {
             None if is_bare => time(monday * DAY),
             _ => Time::try_from(view.calendar().start())?,
@@ -71,7 +77,9 @@ impl<'a> Scope<'a> {
         let range = from..before(end_of(length)).min(known.len());
         let Some(last) = known.get(range.clone()).and_then(<[Post]>::last) else {
             let (start, first) = (date(start.date()), date(first.time.date()));
-            return Err(no_posts(&format!(" in the weeks from {start}: its first is from {first}; check the dates")));
+            return Err(no_posts(&format!(
+                " in the weeks from {start}: its first is from {first}; check the dates"
+            )));
         };
         let weeks = week.unwrap_or(week_of(last).max(if is_bare { 0 } else { view.weeks() }));
         let ends = (1..=weeks).map(|week| time(end_of(week))).collect();
@@ -92,7 +100,8 @@ impl<'a> Scope<'a> {
     ///
     /// A thread that lacks its opening post gets an empty one by nobody, so that no reply passes for its start.
     pub(super) fn for_network(&self, participant: &[usize]) -> Vec<Post> {
-        let (mut posts, mut places) = (Vec::with_capacity(self.range.len()), Vec::with_capacity(self.range.len()));
+        let (mut posts, mut places) =
+            (Vec::with_capacity(self.range.len()), Vec::with_capacity(self.range.len()));
         let (mut numbers, mut threads) = (vec![None; self.forum.threads().len()], 0..);
         for (index, post) in self.range.clone().zip(self.posts()) {
             let is_first = numbers[post.thread].is_none();
@@ -122,7 +131,9 @@ impl<'a> Scope<'a> {
             (self.range.start, "well before the start or before `count_from`"),
             (self.known.len() - self.range.end, "after the last week"),
         ];
-        let note = |(posts, when)| format!("{} left out for being from {when}.", count_verb(posts, "post", "is", "are"));
+        let note = |(posts, when)| {
+            format!("{} left out for being from {when}.", count_verb(posts, "post", "is", "are"))
+        };
         outside.into_iter().filter(|&(posts, _)| posts > 0).map(note)
     }
 }

@@ -26,20 +26,35 @@ impl Discussion {
             .number("new_threads", |person| person.new_threads as f64)
             .number("replies_given", |person| person.replies_given as f64)
             .number("replies_received", |person| person.replies_received as f64);
-        let others = self.indices.iter().enumerate().filter(|(_, index)| !["posts", "new_threads"].contains(&&*index.name));
-        Ok(others.fold(rows, |rows, (at, index)| rows.optional(&index.name, |person| *person.values.get(at)?)).table?)
+        let others = self
+            .indices
+            .iter()
+            .enumerate()
+            .filter(|(_, index)| !["posts", "new_threads"].contains(&&*index.name));
+        Ok(others
+            .fold(rows, |rows, (at, index)| rows.optional(&index.name, |person| *person.values.get(at)?))
+            .table?)
     }
 
     fn weekly(&self) -> Result<Table, TableError> {
         let active = super::indices::by_participant(&self.weeks, self.participants.len());
         let scored = self.participants.iter().zip(active).filter(|(person, _)| person.role.is_scored());
-        let rows = scored.flat_map(|(person, weeks)| weeks.into_iter().map(move |(week, found)| (person, week, found)));
-        let rows = Rows::new(rows).text("student", |row| &row.0.name).number("week", |row| (row.1 + 1) as f64);
-        Indices::NAMES.into_iter().enumerate().fold(rows, |rows, (at, name)| rows.number(name, |row| row.2.values()[at])).table
+        let rows = scored
+            .flat_map(|(person, weeks)| weeks.into_iter().map(move |(week, found)| (person, week, found)));
+        let rows =
+            Rows::new(rows).text("student", |row| &row.0.name).number("week", |row| (row.1 + 1) as f64);
+        Indices::NAMES
+            .into_iter()
+            .enumerate()
+            .fold(rows, |rows, (at, name)| rows.number(name, |row| row.2.values()[at]))
+            .table
     }
 
     pub(super) fn write_tables(&self, output: &mut Output, folder: &Path) -> Result<(), Error> {
-        let uses = self.keywords.iter().flat_map(|keyword| (1_u32..).zip(&keyword.weekly).map(move |week| (keyword, week)));
+        let uses = self
+            .keywords
+            .iter()
+            .flat_map(|keyword| (1_u32..).zip(&keyword.weekly).map(move |week| (keyword, week)));
         let keywords = Rows::new(uses.filter(|(_, (_, uses))| **uses > 0))
             .text("keyword", |(keyword, _)| &keyword.word)
             .number("week", |(_, (week, _))| (*week).into())
@@ -57,7 +72,11 @@ impl Discussion {
             .number("replies", |link| link.replies as f64);
         output.table(folder.join("participants.csv"), &self.table()?)?;
         output.table(folder.join("participant_weeks.csv"), &self.weekly()?)?;
-        for (name, table) in [("keywords.csv", keywords.table), ("unanswered.csv", unanswered.table), ("links.csv", links.table)] {
+        for (name, table) in [
+            ("keywords.csv", keywords.table),
+            ("unanswered.csv", unanswered.table),
+            ("links.csv", links.table),
+        ] {
             output.table(folder.join(name), &table?)?;
         }
         Ok(())

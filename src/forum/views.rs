@@ -18,6 +18,9 @@ const MOST_STEPS: usize = 60;
 /// The most spokes of a radar, or parallel axes.
 const MOST_AXES: usize = 16;
 
+/// Picks one of the indices.
+type Pick = fn(&Indices) -> f64;
+
 /// Each participant's summed links, in and out.
 fn degrees(links: &[Link], participants: usize) -> Vec<f64> {
     let mut degrees = vec![0.0; participants];
@@ -81,15 +84,17 @@ impl Discussion {
         }
     }
 
-    fn total(&self, person: usize, period: &Period, index: fn(&Indices) -> f64) -> f64 {
+    fn total(&self, person: usize, period: &Period, index: Pick) -> f64 {
         self.weeks[period.weeks.clone()].iter().map(|week| index(&week.indices(person))).sum()
     }
 
     pub(super) fn activity(&self) -> Bars {
         let periods = self.periods(MOST_STEPS);
-        let posts = periods.iter().map(|period| self.weekly_posts[period.weeks.clone()].iter().sum::<usize>() as f64);
+        let posts =
+            periods.iter().map(|period| self.weekly_posts[period.weeks.clone()].iter().sum::<usize>() as f64);
         let length = periods[0].weeks.len() as f64;
-        let title = if length > 1.0 { format!("Posts in every {length} weeks") } else { "Posts by week".into() };
+        let title =
+            if length > 1.0 { format!("Posts in every {length} weeks") } else { "Posts by week".into() };
         Bars::new(title, posts.collect()).x((length + 1.0) / 2.0, length).axes("Week", "Posts")
     }
 
@@ -113,12 +118,17 @@ impl Discussion {
     pub(super) fn sociogram(&self) -> Network {
         let (nodes, groups) = self.nodes();
         let whole = edges(&self.links, |person| self.node_of(person)).collect();
-        let network = Network::new("Who takes up whose posts", nodes, whole).groups(groups).directed().whole("All weeks");
+        let network = Network::new("Who takes up whose posts", nodes, whole)
+            .groups(groups)
+            .directed()
+            .whole("All weeks");
         let periods = self.periods(MOST_STEPS);
         periods.iter().filter(|_| periods.len() > 1).fold(network, |network, period| {
             let (weeks, mut sizes) = (&self.weeks[period.weeks.clone()], vec![0.0; self.places.len()]);
             for (person, indices) in weeks.iter().flat_map(|week| &week.participants) {
-                self.node_of(*person).iter().for_each(|&node| sizes[node] += indices.indegree + indices.outdegree + 1e-9);
+                self.node_of(*person)
+                    .iter()
+                    .for_each(|&node| sizes[node] += indices.indegree + indices.outdegree + 1e-9);
             }
             let links = weeks.iter().flat_map(|week| edges(&week.links, |person| self.node_of(person)));
             network.frame(&period.label, links.collect(), sizes)
@@ -134,15 +144,17 @@ impl Discussion {
     pub(super) fn radar(&self) -> Radar {
         let periods = self.periods(MOST_AXES);
         let axes = periods.iter().map(|period| period.label.clone()).collect();
-        let radar = Radar::new("Contribution of the three who contribute most, as ln(1 + x)", axes).range(0.0, 0.0);
+        let radar =
+            Radar::new("Contribution of the three who contribute most, as ln(1 + x)", axes).range(0.0, 0.0);
         self.leaders().into_iter().take(3).fold(radar, |radar, person| {
-            let values = periods.iter().map(|period| self.total(person, period, |found| found.contribution).ln_1p());
+            let values =
+                periods.iter().map(|period| self.total(person, period, |found| found.contribution).ln_1p());
             radar.series(&self.participants[person].name, values.collect())
         })
     }
 
     pub(super) fn parallel(&self) -> Parallel {
-        let indices: [(&str, fn(&Indices) -> f64); 3] = [
+        let indices: [(&str, Pick); 3] = [
             ("Social knowledge building", |found| found.social_kb),
             ("Outdegree", |found| found.outdegree),
             ("Indegree", |found| found.indegree),
@@ -163,11 +175,14 @@ impl Discussion {
     pub(super) fn heat_map(&self) -> HeatMap {
         let periods = self.periods(MOST_STEPS);
         let uses = self.keywords.iter().flat_map(|keyword| {
-            let uses = periods.iter().map(|period| keyword.weekly[period.weeks.clone()].iter().sum::<usize>());
+            let uses =
+                periods.iter().map(|period| keyword.weekly[period.weeks.clone()].iter().sum::<usize>());
             uses.map(|uses| if uses == 0 { f64::NAN } else { uses as f64 })
         });
         let rows = self.keywords.iter().map(|keyword| keyword.word.clone()).collect();
-        let columns = periods.iter().map(|period| period.label.trim_start_matches("Weeks ").trim_start_matches("Week ").into());
+        let columns = periods
+            .iter()
+            .map(|period| period.label.trim_start_matches("Weeks ").trim_start_matches("Week ").into());
         HeatMap::new("The most frequent words", rows, columns.collect(), uses.collect())
             .axes(Self::axis(&periods), "")
             .legend("Uses")

@@ -132,7 +132,11 @@ impl ForumBuilder {
 
     /// Notes that a post has an answer which the class cannot see. The reply itself does not become a post.
     pub fn push_private(&mut self, reply: RawPost<'_>) {
-        self.private_replies.insert((reply.time, reply.thread.trim().to_owned(), reply.parent.trim().to_owned()));
+        self.private_replies.insert((
+            reply.time,
+            reply.thread.trim().to_owned(),
+            reply.parent.trim().to_owned(),
+        ));
     }
 
     fn author(&mut self, (is_id, key): (bool, &str), name: &str) -> usize {

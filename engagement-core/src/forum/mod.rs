@@ -108,7 +108,8 @@ impl Forum {
         for thread in &mut kept.threads {
             thread.opening = thread.opening.and_then(|post| new_post[post]);
             let replies = thread.private_replies.iter();
-            thread.private_replies = replies.filter_map(|&(time, post)| Some((time, new_post[post]?))).collect();
+            thread.private_replies =
+                replies.filter_map(|&(time, post)| Some((time, new_post[post]?))).collect();
         }
         kept
     }

@@ -77,9 +77,9 @@ fn without_tags(mut rest: &str, is_html: bool) -> String {
         let (words, markup) = rest.split_at(rest.find('<').unwrap_or(rest.len()));
         let words = html_escape::decode_html_entities(words);
         if keeps_lines {
-            text.push_str(&words)
+            text.push_str(&words);
         } else {
-            text.push_str(&words.replace(['\r', '\n'], " "))
+            text.push_str(&words.replace(['\r', '\n'], " "));
         }
         if markup.is_empty() {
             return text;

@@ -78,7 +78,10 @@ fn write_log(file: &mut dyn Write, log: &Log) -> io::Result<()> {
 
 /// With Moodle's defaults: messages in HTML, and Unix times, which are those of the wall clock in UTC.
 pub(super) fn write_forum(file: &mut dyn Write, forum: &Forum) -> io::Result<()> {
-    writeln!(file, "\u{feff}id,discussion,parent,userid,userfullname,created,subject,message,messageformat,privatereplyto")?;
+    writeln!(
+        file,
+        "\u{feff}id,discussion,parent,userid,userfullname,created,subject,message,messageformat,privatereplyto"
+    )?;
     let posts = forum.posts();
     write_rows(&mut *file, posts.len(), |line, row| {
         let (post, thread) = (&posts[row], &forum.threads()[posts[row].thread]);

@@ -34,7 +34,12 @@ fn squash(value: f64) -> f64 {
 
 impl Design {
     /// If the view hides later weeks, only those who are enrolled when it ends are kept.
-    pub(super) fn of(cohort: &Cohort, view: &View<'_>, forum: &Discussion, is_partial: bool) -> Result<Self, Error> {
+    pub(super) fn of(
+        cohort: &Cohort,
+        view: &View<'_>,
+        forum: &Discussion,
+        is_partial: bool,
+    ) -> Result<Self, Error> {
         let whole = cohort.course().view();
         let places = view.places_in(&whole);
         let graded = forum.participants.iter().enumerate().filter_map(|(at, person)| {
@@ -46,7 +51,8 @@ impl Design {
 
         let mut features = Vec::new();
         for (at, index) in forum.indices.iter().enumerate().filter(|(_, index)| index.missing.is_none()) {
-            let values = graded.iter().map(|row| forum.participants[row.0].values[at].map_or(f64::NAN, squash));
+            let values =
+                graded.iter().map(|row| forum.participants[row.0].values[at].map_or(f64::NAN, squash));
             let part = match index.family {
                 Family::Network => Part::Network,
                 Family::Longitudinal => Part::Longitudinal,
@@ -55,7 +61,9 @@ impl Design {
             features.push(Feature { name: index.name.clone(), part, columns: vec![values.collect()] });
         }
         for (at, name) in Indices::NAMES.into_iter().enumerate() {
-            let column = |week: &engagement_text::Week| graded.iter().map(|row| squash(week.indices(row.0).values()[at])).collect();
+            let column = |week: &engagement_text::Week| {
+                graded.iter().map(|row| squash(week.indices(row.0).values()[at])).collect()
+            };
             let columns = forum.weeks.iter().map(column).collect();
             features.push(Feature { name: format!("weekly {name}"), part: Part::WeeklyForum, columns });
         }
@@ -90,7 +98,9 @@ impl Design {
         let (weekly, whole): (Vec<_>, Vec<_>) = kept.partition(|feature| feature.part.is_weekly());
         let table = |features: &[&Feature], week: usize| {
             let empty = Table::with_rows(self.grades.len());
-            features.iter().try_fold(empty, |table, feature| table.with(&feature.name, feature.columns[week].clone()))
+            features
+                .iter()
+                .try_fold(empty, |table, feature| table.with(&feature.name, feature.columns[week].clone()))
         };
         let weeks = (0..if weekly.is_empty() { 0 } else { self.weeks }).map(|week| table(&weekly, week));
         Ok((table(&whole, 0)?, weeks.collect::<Result<_, _>>()?))
@@ -99,22 +109,33 @@ impl Design {
     /// The same numbers side by side, for a model that knows nothing of order.
     pub(super) fn flat(&self) -> Result<Table, TableError> {
         let columns = self.features.iter().flat_map(|feature| {
-            feature.columns.iter().enumerate().map(|(week, values)| (format!("{} {week}", feature.name), values))
+            feature
+                .columns
+                .iter()
+                .enumerate()
+                .map(|(week, values)| (format!("{} {week}", feature.name), values))
         });
-        columns.fold(Rows::new(&self.grades), |rows, (name, values)| rows.with(&name, |_| values.clone())).table
+        columns
+            .fold(Rows::new(&self.grades), |rows, (name, values)| rows.with(&name, |_| values.clone()))
+            .table
     }
 }
 
 /// All the weekly clicks, and those on each resource. Like posts, clicks from before the start count in week 1.
 fn clicks(view: &View<'_>, students: &[usize], weeks: usize) -> Result<Vec<Feature>, engagement_core::Error> {
     let resources = Resources::of(view)?;
-    let names = ["clicks".to_owned()].into_iter().chain(resources.names().iter().map(|name| format!("clicks on {name}")));
-    let empty = |name| Feature { name, part: Part::WeeklyClicks, columns: vec![vec![0.0; students.len()]; weeks] };
+    let names = ["clicks".to_owned()]
+        .into_iter()
+        .chain(resources.names().iter().map(|name| format!("clicks on {name}")));
+    let empty =
+        |name| Feature { name, part: Part::WeeklyClicks, columns: vec![vec![0.0; students.len()]; weeks] };
     let (mut features, counts): (Vec<Feature>, _) = (names.map(empty).collect(), resources.weekly(view));
     for (row, &student) in students.iter().enumerate() {
         for period in counts[student].periods() {
             let week = period.number.max(1) as usize - 1;
-            for (feature, &clicks) in features.iter_mut().zip([&period.clicks].into_iter().chain(period.by_resource)) {
+            for (feature, &clicks) in
+                features.iter_mut().zip([&period.clicks].into_iter().chain(period.by_resource))
+            {
                 feature.columns.get_mut(week).into_iter().for_each(|column| column[row] += clicks as f64);
             }
         }

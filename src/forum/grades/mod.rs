@@ -40,7 +40,11 @@ impl Default for ModelOptions {
 
 impl ModelOptions {
     pub(super) fn check(&self) -> Result<(), Error> {
-        require(self.grade_cap.is_none_or(|cap| cap.is_finite() && cap > 0.0), "grade_cap", "must be a number above 0")?;
+        require(
+            self.grade_cap.is_none_or(|cap| cap.is_finite() && cap > 0.0),
+            "grade_cap",
+            "must be a number above 0",
+        )?;
         require((2..=FEWEST).contains(&self.repeats), "repeats", "must be from 2 to 30")?;
         require(!self.sizes.is_empty(), "sizes", "must have at least one number")
     }
@@ -69,7 +73,8 @@ impl Part {
     }
 
     fn label(self) -> &'static str {
-        ["network indices", "writing", "longitudinal indices", "weekly clicks", "weekly forum indices"][self as usize]
+        ["network indices", "writing", "longitudinal indices", "weekly clicks", "weekly forum indices"]
+            [self as usize]
     }
 }
 
@@ -178,7 +183,9 @@ impl Grades {
     ) -> Result<(Option<Self>, Vec<String>), Error> {
         let Some(model) = &options.model else { return Ok((None, Vec::new())) };
         let mut designs = Vec::new();
-        for ((cohort, view), forum) in cohorts.iter().zip(views).zip(forums).filter(|((_, view), _)| view.has_roster()) {
+        for ((cohort, view), forum) in
+            cohorts.iter().zip(views).zip(forums).filter(|((_, view), _)| view.has_roster())
+        {
             designs.push(Design::of(cohort, view, forum, options.week.is_some())?);
         }
         designs.retain(|design| !design.grades.is_empty());
@@ -199,7 +206,10 @@ impl Grades {
         let grades = Self {
             cap,
             cohorts: designs.iter().map(|design| trials.within(design)).collect::<Result<_, _>>()?,
-            transfers: designs.windows(2).map(|pair| trials.transfer(&pair[0], &pair[1])).collect::<Result<_, _>>()?,
+            transfers: designs
+                .windows(2)
+                .map(|pair| trials.transfer(&pair[0], &pair[1]))
+                .collect::<Result<_, _>>()?,
         };
         let findings = grades.findings().into_iter().chain(excuses).collect();
         Ok(((!designs.is_empty()).then_some(grades), findings))
@@ -209,16 +219,26 @@ impl Grades {
         let mut scores: Vec<(&str, String, Option<usize>, &Accuracy)> = Vec::new();
         for cohort in &self.cohorts {
             let main = [("lstm", &cohort.lstm), ("ridge", &cohort.ridge), ("mean", &cohort.mean)];
-            let sizes = cohort.sizes.iter().map(|size| (format!("lstm {}/{}", size.cells, size.hidden), &size.test));
-            let ablations = cohort.ablations.iter().map(|(parts, score)| (format!("lstm {}", page::without(parts)), score));
-            for (model, score) in main.map(|(name, score)| (name.to_owned(), score)).into_iter().chain(sizes).chain(ablations) {
+            let sizes =
+                cohort.sizes.iter().map(|size| (format!("lstm {}/{}", size.cells, size.hidden), &size.test));
+            let ablations = cohort
+                .ablations
+                .iter()
+                .map(|(parts, score)| (format!("lstm {}", page::without(parts)), score));
+            for (model, score) in
+                main.map(|(name, score)| (name.to_owned(), score)).into_iter().chain(sizes).chain(ablations)
+            {
                 let repeats = (1..).zip(&score.repeats);
-                scores.extend(repeats.map(|(repeat, found)| (&*cohort.cohort, model.clone(), Some(repeat), found)));
+                scores.extend(
+                    repeats.map(|(repeat, found)| (&*cohort.cohort, model.clone(), Some(repeat), found)),
+                );
             }
         }
         for Transfer { from, to, lstm, ridge, mean } in &self.transfers {
             let models = [("lstm", lstm), ("ridge", ridge), ("mean", mean)];
-            scores.extend(models.map(|(model, found)| (to.as_str(), format!("{model} from {from}"), None, found)));
+            scores.extend(
+                models.map(|(model, found)| (to.as_str(), format!("{model} from {from}"), None, found)),
+            );
         }
         let models = Rows::new(scores)
             .text("cohort", |row| row.0)
@@ -226,7 +246,8 @@ impl Grades {
             .optional("repeat", |row| row.2.map(|repeat| repeat as f64))
             .number("rmse", |row| row.3.rmse)
             .number("r2", |row| row.3.r2);
-        let predictions = self.cohorts.iter().flat_map(|cohort| cohort.predictions.iter().map(move |row| (cohort, row)));
+        let predictions =
+            self.cohorts.iter().flat_map(|cohort| cohort.predictions.iter().map(move |row| (cohort, row)));
         let predictions = Rows::new(predictions)
             .text("student", |(_, row)| &row.student)
             .text("cohort", |(cohort, _)| &cohort.cohort)

@@ -33,7 +33,9 @@ impl Grades {
 
     pub(in crate::forum) fn sections(&self) -> Vec<Section> {
         let rows = self.transfers.iter().flat_map(|Transfer { from, to, lstm, ridge, mean }| {
-            let row = |(model, found)| [from.as_str(), to, model].map(Cell::text).into_iter().chain(cells(found)).collect();
+            let row = |(model, found)| {
+                [from.as_str(), to, model].map(Cell::text).into_iter().chain(cells(found)).collect()
+            };
             [("LSTM", lstm), ("Ridge regression", ridge), ("The first cohort's mean", mean)].map(row)
         });
         let transfer = Section::new("From one cohort to the next")
@@ -63,24 +65,35 @@ impl GradeModel {
     fn section(&self, cap: f64) -> Section {
         let column = |value: fn(&super::GradePrediction) -> f64| self.predictions.iter().map(value).collect();
         let given = Histogram::new("Grades as given", column(|row| row.grade)).axes("Grade", "Students");
-        let scaled = Histogram::new(format!("Capped at {cap}, and divided by that"), column(|row| row.actual));
+        let scaled =
+            Histogram::new(format!("Capped at {cap}, and divided by that"), column(|row| row.actual));
         let points = self.predictions.iter().map(|row| (row.actual, row.lstm)).collect();
 
         let main = [("LSTM", &self.lstm), ("Ridge regression", &self.ridge), ("The mean grade", &self.mean)];
-        let ablations = self.ablations.iter().map(|(parts, score)| (format!("LSTM {}", without(parts)), score));
+        let ablations =
+            self.ablations.iter().map(|(parts, score)| (format!("LSTM {}", without(parts)), score));
         let row = |(name, score): (String, &Score)| {
             let spread = sd(&score.repeats.iter().map(|repeat| repeat.rmse).collect::<Vec<_>>());
-            [Cell::text(name)].into_iter().chain(cells(&score.pooled)).chain([Cell::number(spread, 3)]).collect()
+            [Cell::text(name)]
+                .into_iter()
+                .chain(cells(&score.pooled))
+                .chain([Cell::number(spread, 3)])
+                .collect()
         };
         let mut columns = headings(["Model"]);
         columns.push(Heading::new("SD").help("The standard deviation of the test RMSE over the repeats"));
         let models = main.map(|(name, score)| (name.to_owned(), score)).into_iter().chain(ablations).map(row);
 
         let sizes = self.sizes.iter().map(|size| {
-            let [lstm, hidden, chosen] = [size.cells, size.hidden, size.chosen].map(|n| Cell::number(n as f64, 0));
-            [lstm, hidden, Cell::number(size.validation_rmse, 3), chosen].into_iter().chain(cells(&size.test.pooled)).collect()
+            let [lstm, hidden, chosen] =
+                [size.cells, size.hidden, size.chosen].map(|n| Cell::number(n as f64, 0));
+            [lstm, hidden, Cell::number(size.validation_rmse, 3), chosen]
+                .into_iter()
+                .chain(cells(&size.test.pooled))
+                .collect()
         });
-        let size_table = DataTable::new(headings(["LSTM cells", "Hidden units", "Validation RMSE", "Times chosen"]));
+        let size_table =
+            DataTable::new(headings(["LSTM cells", "Hidden units", "Validation RMSE", "Times chosen"]));
 
         Section::new(format!("Predicting the grades of {}", self.cohort))
             .text(format!(

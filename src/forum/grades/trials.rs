@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use engagement_core::Progress;
-use engagement_models::{Accuracy, Dataset, ElasticNetCv, Folds, Learner, Lstm, Model, Rows, Screen, Sequences, Split};
+use engagement_models::{Accuracy, Dataset, ElasticNetCv, Folds, Learner, Lstm, Model, Screen, Sequences};
 use engagement_stats::{mean, paired_bootstrap};
 use rayon::prelude::*;
 
@@ -55,7 +55,13 @@ struct Repeat {
 }
 
 impl<'a> Trials<'a> {
-    pub(super) fn new(options: &'a ModelOptions, cap: f64, seed: u64, cohorts: usize, progress: Progress<'a>) -> Self {
+    pub(super) fn new(
+        options: &'a ModelOptions,
+        cap: f64,
+        seed: u64,
+        cohorts: usize,
+        progress: Progress<'a>,
+    ) -> Self {
         let pairs = |&cells: &usize| options.sizes.iter().map(move |&hidden| (cells, hidden));
         let sizes: Vec<Size> = options.sizes.iter().flat_map(pairs).collect();
         let within = options.repeats * (sizes.len() + 1 + ABLATIONS.len());
@@ -64,10 +70,13 @@ impl<'a> Trials<'a> {
     }
 
     pub(super) fn within(&self, design: &Design) -> Result<GradeModel, Error> {
-        let ablations: Vec<&[Part]> = ABLATIONS.into_iter().filter(|parts| design.has(parts[parts.len() - 1])).collect();
-        let data = [&[][..]].iter().chain(&ablations).map(|without| self.data(design, without));
+        let ablations: Vec<&[Part]> =
+            ABLATIONS.into_iter().filter(|parts| design.has(parts[parts.len() - 1])).collect();
+        let data =
+            [&[][..]].into_iter().chain(ablations.iter().copied()).map(|without| self.data(design, without));
         let (data, flat) = (data.collect::<Result<Vec<_>, _>>()?, self.flat(design)?);
-        let (actual, folds) = (flat.target(), Folds::shuffled(design.grades.len(), self.options.repeats, self.seed)?);
+        let (actual, folds) =
+            (flat.target(), Folds::shuffled(design.grades.len(), self.options.repeats, self.seed)?);
         let repeat = |number: usize| {
             let (split, seed) = (folds.split(number), self.seed.wrapping_add(number as u64));
             let (train, test) = data[0].split(&split);
@@ -85,10 +94,15 @@ impl<'a> Trials<'a> {
         // Each student's prediction, from the repeat that tested on them.
         let gather = |of: &dyn Fn(&Repeat) -> &[f64]| {
             let mut predicted = vec![0.0; actual.len()];
-            repeats.iter().flat_map(|repeat| repeat.test.iter().zip(of(repeat))).for_each(|(&row, &value)| predicted[row] = value);
+            repeats
+                .iter()
+                .flat_map(|repeat| repeat.test.iter().zip(of(repeat)))
+                .for_each(|(&row, &value)| predicted[row] = value);
             predicted
         };
-        let on = |rows: &[usize], predicted: &[f64]| Accuracy::of(rows.iter().map(|&row| (actual[row], predicted[row])));
+        let on = |rows: &[usize], predicted: &[f64]| {
+            Accuracy::of(rows.iter().map(|&row| (actual[row], predicted[row])))
+        };
         let score = |predicted: &[f64]| Score {
             pooled: accuracy(actual, predicted),
             repeats: repeats.iter().map(|repeat| on(&repeat.test, predicted)).collect(),
@@ -100,7 +114,8 @@ impl<'a> Trials<'a> {
             chosen: repeats.iter().filter(|repeat| repeat.choice.best == at).count(),
             test: score(&gather(&|repeat| &repeat.choice.on_test[at])),
         };
-        let ablation = |(at, parts): (usize, &&[Part])| (parts.to_vec(), score(&gather(&|repeat| &repeat.networks[at])));
+        let ablation =
+            |(at, parts): (usize, &&[Part])| (parts.to_vec(), score(&gather(&|repeat| &repeat.networks[at])));
         let (lstm, ridge) = (gather(&|repeat| &repeat.networks[0]), gather(&|repeat| &repeat.ridge));
         let prediction = |(row, student): (usize, &String)| GradePrediction {
             student: student.clone(),
@@ -115,7 +130,9 @@ impl<'a> Trials<'a> {
             lstm: score(&lstm),
             ridge: score(&ridge),
             mean: score(&gather(&|repeat| &repeat.mean)),
-            lstm_gain: paired_bootstrap(actual.len(), 2_000, self.seed, |rows| Some(on(rows, &ridge).rmse - on(rows, &lstm).rmse)),
+            lstm_gain: paired_bootstrap(actual.len(), 2_000, self.seed, |rows| {
+                Some(on(rows, &ridge).rmse - on(rows, &lstm).rmse)
+            }),
             sizes: self.sizes.iter().enumerate().map(size_score).collect(),
             ablations: (1..).zip(&ablations).map(ablation).collect(),
             predictions: design.students.iter().enumerate().map(prediction).collect(),
@@ -147,15 +164,34 @@ impl<'a> Trials<'a> {
 
     /// Fits each size on most of `train`, and picks the one that does best on the rest of it.
     fn choose(&self, train: &Data, test: &Data, seed: u64) -> Result<Choice, Error> {
-        let (train, validation) = train.split(&Folds::shuffled(train.target().len(), VALIDATION_FOLDS, seed)?.split(0));
-        let tried = in_order(self.sizes.par_iter().map(|&size| self.network(size, &train, &[&validation, test], seed)))?;
-        let validation_rmse: Vec<f64> = tried.iter().map(|predicted| accuracy(validation.target(), &predicted[0]).rmse).collect();
-        let best = (0..tried.len()).min_by(|&a, &b| validation_rmse[a].total_cmp(&validation_rmse[b])).unwrap_or(0);
-        Ok(Choice { validation_rmse, on_test: tried.into_iter().filter_map(|mut predicted| predicted.pop()).collect(), best })
+        let (train, validation) =
+            train.split(&Folds::shuffled(train.target().len(), VALIDATION_FOLDS, seed)?.split(0));
+        let tried = in_order(
+            self.sizes.par_iter().map(|&size| self.network(size, &train, &[&validation, test], seed)),
+        )?;
+        let validation_rmse: Vec<f64> =
+            tried.iter().map(|predicted| accuracy(validation.target(), &predicted[0]).rmse).collect();
+        let best =
+            (0..tried.len()).min_by(|&a, &b| validation_rmse[a].total_cmp(&validation_rmse[b])).unwrap_or(0);
+        Ok(Choice {
+            validation_rmse,
+            on_test: tried.into_iter().filter_map(|mut predicted| predicted.pop()).collect(),
+            best,
+        })
     }
 
-    fn network(&self, (cells, hidden): Size, train: &Data, tests: &[&Data], seed: u64) -> Result<Vec<Vec<f64>>, Error> {
-        self.progress.report("Predicting grades", self.fits.0.fetch_add(1, Ordering::Relaxed), self.fits.1)?;
+    fn network(
+        &self,
+        (cells, hidden): Size,
+        train: &Data,
+        tests: &[&Data],
+        seed: u64,
+    ) -> Result<Vec<Vec<f64>>, Error> {
+        self.progress.report(
+            "Predicting grades",
+            self.fits.0.fetch_add(1, Ordering::Relaxed),
+            self.fits.1,
+        )?;
         let model = Screen::new(Lstm { cells, hidden, ..self.options.network.clone() }).fit(train, seed)?;
         tests.iter().map(|test| Ok(within_range(model.predict(test.input())?, train.target()))).collect()
     }
@@ -169,7 +205,8 @@ fn baselines(train: &Dataset, test: &Dataset, seed: u64) -> Result<(Vec<f64>, Ve
 
 /// No model predicts a grade beyond those that it learnt from.
 fn within_range(predicted: Vec<f64>, grades: &[f64]) -> Vec<f64> {
-    let (low, high) = grades.iter().fold((f64::MAX, f64::MIN), |(low, high), &grade| (low.min(grade), high.max(grade)));
+    let (low, high) =
+        grades.iter().fold((f64::MAX, f64::MIN), |(low, high), &grade| (low.min(grade), high.max(grade)));
     predicted.into_iter().map(|value| value.clamp(low, high)).collect()
 }
 
@@ -178,6 +215,8 @@ fn accuracy(actual: &[f64], predicted: &[f64]) -> Accuracy {
 }
 
 /// Collects in two steps, so that the error does not depend on which thread came first.
-fn in_order<T: Send>(results: impl IndexedParallelIterator<Item = Result<T, Error>>) -> Result<Vec<T>, Error> {
+fn in_order<T: Send>(
+    results: impl IndexedParallelIterator<Item = Result<T, Error>>,
+) -> Result<Vec<T>, Error> {
     results.collect::<Vec<_>>().into_iter().collect()
 }
