@@ -2,7 +2,6 @@
 
 use engagement_core::forum::Post;
 use engagement_core::{Date, Progress, Time, View};
-use engagement_io::ForumSummary;
 use engagement_text::complexity::{Complexity, Parses, Resources};
 use engagement_text::{
     Cohesion, CohesionSettings, Keyword, KeywordSettings, Link, Semantics, Week, keywords,
@@ -11,8 +10,7 @@ use serde::Serialize;
 
 use super::people::People;
 use super::scope::Scope;
-use super::{Family, Index, Options, Question, Role, indices, replies, views};
-use crate::words::{count, count_verb, list};
+use super::{Family, Index, Options, Question, Role, indices, notes, replies, views};
 use crate::{Cohort, Error};
 
 /// How far someone is part of the conversation.
@@ -155,17 +153,11 @@ impl Discussion {
         let studied = scope.posts();
         let before = |end: &Time| studied.partition_point(|post| post.time < *end);
         let bounds: Vec<usize> = [0].into_iter().chain(scope.ends.iter().map(before)).collect();
-        let reading = cohort.provenance().and_then(|files| files.forum.as_ref()).and_then(reading_note);
-        let notes = reading
-            .into_iter()
-            .chain(removal_note(cohort))
-            .chain(scope.notes())
-            .chain(class_note(view, &scope))
-            .chain(people.notes.clone());
+        let notes = notes::of_input(cohort, view, &scope).chain(people.notes.clone());
         let mut discussion = Self {
             name: cohort.name().to_owned(),
             findings: Vec::new(),
-            notes: notes.chain(writing.notes).chain(missing_notes(&indices)).collect(),
+            notes: notes.chain(writing.notes).chain(notes::of_missing(&indices)).collect(),
             posts: studied.len(),
             threads: posts.iter().map(|post| post.thread + 1).max().unwrap_or(0),
             first: studied[0].time,
@@ -259,55 +251,4 @@ fn names(cohort: &Cohort) -> Vec<String> {
         course.roster().into_iter().flat_map(|roster| roster.members()).map(|member| &member.student);
     let logged = course.log().people().map(|(person, _)| &person.name);
     authors.chain(listed).chain(logged).chain(&course.settings().staff).cloned().collect()
-}
-
-fn reading_note(read: &ForumSummary) -> Option<String> {
-    let counts = [
-        (read.deleted, "deleted"),
-        (read.private, "private"),
-        (read.repeated, "repeated"),
-        (read.unreadable_rows as usize, "unreadable"),
-        (read.merged, "merged with the author's post of a moment before"),
-    ];
-    let parts: Vec<_> =
-        counts.iter().filter(|part| part.0 > 0).map(|(rows, what)| format!("{rows} {what}")).collect();
-    let rows = count(read.events + read.unreadable_rows, "row");
-    (!parts.is_empty())
-        .then(|| format!("Of the forum export's {rows}, some are not posts of their own: {}.", list(parts)))
-}
-
-fn removal_note(cohort: &Cohort) -> Option<String> {
-    let posts: usize = cohort.provenance()?.removed.iter().map(|removed| removed.posts).sum();
-    let subject = count_verb(posts, "post", "is", "are");
-    (posts > 0).then(|| {
-        format!("{subject} by people who are not read, so whatever they answered may seem unanswered.")
-    })
-}
-
-fn class_note(view: &View<'_>, scope: &Scope<'_>) -> Option<String> {
-    let note = match (scope.is_bare, view.sees_silent_students()) {
-        (_, true) => return None,
-        (true, _) => {
-            "A forum export does not say who is staff, or who never posted. A roster or the course's log would."
-        }
-        (false, _) => "With no roster, students who never clicked cannot be seen.",
-    };
-    Some(note.to_owned())
-}
-
-/// A sentence for each reason why indices are missing.
-fn missing_notes(indices: &[Index]) -> Vec<String> {
-    let mut by_reason: Vec<(&str, Vec<&str>)> = Vec::new();
-    for (reason, name) in
-        indices.iter().filter_map(|index| Some((index.missing.as_deref()?, index.name.as_str())))
-    {
-        match by_reason.iter_mut().find(|(known, _)| *known == reason) {
-            Some((_, names)) => names.push(name),
-            None => by_reason.push((reason, vec![name])),
-        }
-    }
-    by_reason
-        .into_iter()
-        .map(|(reason, names)| format!("Each of these is missing, because {reason}: {}.", names.join(", ")))
-        .collect()
 }

@@ -1,7 +1,15 @@
 //! What a forum shows, in plain sentences.
 
-use super::{Discussion, Role, Standing};
+use super::{Discussion, Participant, Role, Standing};
 use crate::words::{count, count_verb, date, list, percent};
+
+impl Participant {
+    /// Their name in a sentence, where a bare id would read as a count.
+    pub(super) fn in_prose(&self) -> String {
+        let is_id = self.name.bytes().all(|byte| byte.is_ascii_digit());
+        format!("{}{}", if is_id { "user " } else { "" }, self.name)
+    }
+}
 
 impl Discussion {
     pub(super) fn describe(&self) -> Vec<String> {
@@ -77,7 +85,7 @@ impl Discussion {
     }
 
     fn isolation(&self) -> Option<String> {
-        let isolated: Vec<_> = self.with_standing(Standing::Isolated).map(|person| &person.name).collect();
+        let isolated: Vec<_> = self.with_standing(Standing::Isolated).map(Participant::in_prose).collect();
         let who = count_verb(isolated.len(), self.noun(), "is", "are");
         (!isolated.is_empty()).then(|| {
             format!(
@@ -95,11 +103,12 @@ impl Discussion {
 
     fn concentration(&self) -> Option<String> {
         let leaders: Vec<_> = self.leaders().into_iter().map(|person| &self.participants[person]).collect();
-        let sum =
-            |people: &[&super::Participant]| people.iter().map(|person| person.posts).sum::<usize>() as f64;
+        let sum = |people: &[&Participant]| people.iter().map(|person| person.posts).sum::<usize>() as f64;
         (leaders.len() >= 6).then(|| {
-            let (names, share) =
-                (list(leaders[..3].iter().map(|person| &person.name)), sum(&leaders[..3]) / sum(&leaders));
+            let (names, share) = (
+                list(leaders[..3].iter().map(|person| person.in_prose())),
+                sum(&leaders[..3]) / sum(&leaders),
+            );
             format!(
                 "The three who contribute most ({names}) wrote {} of the {}s' posts.",
                 percent(share),

@@ -23,6 +23,7 @@ mod discussion;
 mod findings;
 mod grades;
 mod indices;
+mod notes;
 mod page;
 mod people;
 mod replies;

@@ -7,6 +7,8 @@ use crate::words::{count, date, list};
 
 /// The most rows of a table in the page. The CSV files have them all.
 const MOST_ROWS: usize = 1_000;
+/// How many open questions show without a click.
+const NEWEST: usize = 10;
 const CAUTION: &str = "These numbers describe posts, not learning: a student may read without writing, or ask elsewhere. \
     Take them as a reason to ask how someone is, never as a verdict. This page names people, so share it with care.";
 
@@ -77,53 +79,57 @@ impl Discussion {
         sections.into_iter().flatten().collect()
     }
 
-    fn waiting_section(&self) -> Section {
-        let mut section = Section::new("Who is waiting in the forum");
+    fn questions(&self, most: usize) -> DataTable {
         let has_subjects = self.unanswered.iter().any(|question| question.subject.is_some());
         let headings =
             [has_subjects.then_some("Subject"), Some("Asked by"), Some("On"), Some("Where"), Some("Thread")];
         let table = DataTable::new(headings.into_iter().flatten().map(Heading::new).collect());
-        let table = self.unanswered.iter().take(MOST_ROWS).fold(table, |table, question| {
+        self.unanswered.iter().take(most).fold(table, |table, question| {
             let cells = [
                 Cell::text(question.author.as_deref().unwrap_or("Unknown")),
                 Cell::sorted(date(question.time.date()), question.time.seconds() as f64),
-                Cell::text(if question.is_follow_up { "Last post" } else { "First post" }),
+                Cell::text(if question.is_follow_up { "Later post" } else { "First post" }),
                 Cell::text(&question.thread),
             ];
             table.row(question.subject.iter().map(Cell::text).chain(cells).collect())
-        });
-        section = match self.unanswered.len() {
+        })
+    }
+
+    fn waiting_section(&self) -> Section {
+        let (section, waiting) = (Section::new("Who is waiting in the forum"), self.unanswered.len());
+        let mut section = match waiting {
             0 => section.text("No question is waiting for an answer."),
-            waiting => {
-                let section = section.text(
+            _ => section
+                .text(
                     "Nobody else has written in these threads since they were started, or since a post with a question \
                      mark. The newest come first.",
-                );
-                let shown = if waiting > 15 {
-                    section.details(count(waiting, "question"), table.interactive())
-                } else {
-                    section.table(table)
-                };
-                cut_note(shown, waiting, "newest", "unanswered.csv")
-            }
+                )
+                .table(self.questions(NEWEST)),
         };
+        if waiting > NEWEST {
+            let all = self.questions(MOST_ROWS).interactive();
+            section = section.details(format!("All {}", count(waiting, "question")), all);
+            section = cut_note(section, waiting, "newest", "unanswered.csv");
+        }
         for (standing, what) in [
             (Standing::Isolated, "Isolated, having posted without answering anyone or being answered"),
             (Standing::Unanswered, "Answered others, but never answered in turn"),
             (Standing::Silent, "Never posted"),
         ] {
-            let names: Vec<&str> = self.with_standing(standing).map(|person| person.name.as_str()).collect();
-            section = match names.len() {
+            let people: Vec<&Participant> = self.with_standing(standing).collect();
+            section = match people.len() {
                 0 => section,
-                1..=6 => section.text(format!("{what}: {}.", list(names))),
-                people => {
+                1..=6 => {
+                    section.text(format!("{what}: {}.", list(people.iter().map(|person| person.in_prose()))))
+                }
+                all => {
                     let table = DataTable::new(vec![Heading::new("Name")]).interactive();
-                    let table = names
-                        .into_iter()
+                    let table = people
+                        .iter()
                         .take(MOST_ROWS)
-                        .fold(table, |table, name| table.row(vec![Cell::text(name)]));
-                    let section = section.details(format!("{what}: {}", count(people, self.noun())), table);
-                    cut_note(section, people, "first", "participants.csv")
+                        .fold(table, |table, person| table.row(vec![Cell::text(&person.name)]));
+                    let section = section.details(format!("{what}: {}", count(all, self.noun())), table);
+                    cut_note(section, all, "first", "participants.csv")
                 }
             };
         }
@@ -145,12 +151,7 @@ impl Discussion {
             }
             _ => section,
         };
-        let bundles = || {
-            section
-                .text("Point at a name to pick out whom they answer, and who answers them.")
-                .chart(self.bundles())
-        };
-        (!self.links.is_empty()).then(bundles)
+        (!self.links.is_empty()).then(|| section.chart(self.bundles()))
     }
 
     fn weeks_section(&self) -> Option<Section> {
@@ -194,7 +195,7 @@ impl Discussion {
                 )
             });
         let section = Section::new("Everyone who posted")
-            .text(format!("Staff and visitors are not scored. The forum study's participants.csv has every {}, and every index.", self.noun()))
+            .text(format!("The forum study's participants.csv has every {}, and every index.", self.noun()))
             .table(table.interactive());
         self.notes.iter().fold(cut_note(section, posters.len(), "first", "participants.csv"), Section::note)
     }

@@ -162,6 +162,7 @@ impl Discussion {
         let periods = self.periods(MOST_AXES);
         let axes = periods.iter().map(|period| period.label.clone()).collect();
         let mut chart = Parallel::new("Giving and getting, for the ten who contribute most", axes)
+            .range(0.0, 0.0)
             .groups(indices.map(|(name, _)| name.to_owned()).into());
         for person in self.leaders().into_iter().take(10) {
             for (group, (_, index)) in indices.into_iter().enumerate() {
@@ -177,7 +178,7 @@ impl Discussion {
         let uses = self.keywords.iter().flat_map(|keyword| {
             let uses =
                 periods.iter().map(|period| keyword.weekly[period.weeks.clone()].iter().sum::<usize>());
-            uses.map(|uses| if uses == 0 { f64::NAN } else { uses as f64 })
+            uses.map(|uses| uses as f64)
         });
         let rows = self.keywords.iter().map(|keyword| keyword.word.clone()).collect();
         let columns = periods
@@ -186,6 +187,5 @@ impl Discussion {
         HeatMap::new("The most frequent words", rows, columns.collect(), uses.collect())
             .axes(Self::axis(&periods), "")
             .legend("Uses")
-            .missing("Not used")
     }
 }

@@ -13,6 +13,7 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 use jiff::tz::TimeZone;
 use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::dates::{Clues, Reading, Spelling, Stamp};
 use crate::error::quote;
@@ -66,7 +67,7 @@ impl Row {
 
     /// An id or a flag, which is empty if it is missing. pandas writes `7.0` in a column that has gaps.
     fn code(&self, column: Column, decoder: Decoder) -> String {
-        let text = decoder.text(self.cell(column));
+        let text: String = decoder.text(self.cell(column)).nfkc().collect();
         if is_missing(&text) { String::new() } else { text.strip_suffix(".0").unwrap_or(&text).to_owned() }
     }
 

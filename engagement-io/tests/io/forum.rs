@@ -95,7 +95,7 @@ fn a_file_saved_again_gives_the_same_forum() {
     let (clean, _) = read(rows).unwrap();
     let file = format!("{HEADER}{rows}");
     let latin: Vec<u8> = file.chars().map(|c| c as u8).collect();
-    let floats = file.replace("2,1,1,8,", "2,1,1.0,8.0,");
+    let floats = file.replace("2,1,1,8,", "2,１,1.0,8.0,");
     for saved in
         [latin, file.replace(',', ";").replace('\n', "\r\n").into(), floats.into(), file.repeat(2).into()]
     {
