@@ -142,7 +142,7 @@ pub(crate) fn bare(word: &str) -> &str {
 
 /// What a text is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Tongue {
+pub(crate) enum Tongue {
     Known(Language),
     /// By its code in ISO 639-3.
     Other(&'static str),
@@ -150,7 +150,11 @@ enum Tongue {
 }
 
 impl Tongue {
-    fn of(text: &str) -> Self {
+    pub(crate) fn known(self) -> Option<Language> {
+        if let Self::Known(language) = self { Some(language) } else { None }
+    }
+
+    pub(crate) fn of(text: &str) -> Self {
         let (mut votes, mut count, mut buffer) = ([0; Language::ALL.len()], 0, String::new());
         for word in words(text).take(SAMPLE) {
             let bits = stop_bits(bare(fold_into(word, &mut buffer)));

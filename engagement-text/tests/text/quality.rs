@@ -88,10 +88,27 @@ fn pretrained_word_vectors_follow_peoples_scores() {
             WordVectors::read(file, texts.iter().copied(), Progress::NONE).unwrap()
         }
     };
-    let found =
-        [retrieval(from("en.bin")), agreement(english(), from("en.bin")), agreement(romanian(), from("ro.bin"))];
+    let found = [
+        retrieval(from("en.bin")),
+        agreement(english(), from("en.bin")),
+        agreement(romanian(), from("ro.bin")),
+    ];
     println!("word vectors: {found:.3?}");
     assert!(found[0] > 0.02 && found[1] > 0.4 && found[2] > 0.4);
+}
+
+#[test]
+#[cfg(feature = "transformer")]
+#[ignore = "needs ../shared/data, downloads 570 MB and takes minutes"]
+fn sentence_transformers_follow_peoples_scores() {
+    let measure = |name| {
+        let model = Transformer::download(name, Progress::NONE).unwrap();
+        figures(name, |_| &model)
+    };
+    let [replies, english, romanian] = measure(Transformer::DEFAULT);
+    let [english_replies, english_only, _] = measure("sentence-transformers/all-MiniLM-L6-v2");
+    assert!(replies >= 0.168 && english >= 0.75 && romanian >= 0.75);
+    assert!(english_replies >= 0.22 && english_only >= 0.75);
 }
 
 #[test]
