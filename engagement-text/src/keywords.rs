@@ -17,8 +17,8 @@ use crate::{Language, Result, folded, weeks, words};
 pub struct KeywordSettings {
     /// How many. The default is 20.
     pub count: usize,
-    /// Words to leave out in all their forms, such as people's names. Case and accents make no difference, and
-    /// each word of an entry is left out by itself.
+    /// Words to leave out with all others of their stems, such as people's names. Case and accents make no
+    /// difference, and each word of an entry is left out by itself.
     pub leave_out: Vec<String>,
     /// The language of every post. By default each post's is detected.
     pub language: Option<Language>,
@@ -65,9 +65,10 @@ pub struct Keyword {
 pub fn keywords(posts: &[Post], ends: &[Time], settings: &KeywordSettings) -> Result<Vec<Keyword>> {
     let weeks = weeks::split(posts, ends)?;
     let lexicon = with_texts(posts, |texts| Lexicon::of(texts, settings.language));
-    let leave_out = settings.leave_out.iter().flat_map(|entry| words(entry));
+    let leave_out: Vec<_> =
+        settings.leave_out.iter().flat_map(|entry| words(entry)).flat_map(cases).collect();
     let hidden: HashSet<_> =
-        leave_out.flat_map(|word| lexicon.relatives(word).chain(lexicon.term(word))).collect();
+        leave_out.iter().flat_map(|word| lexicon.relatives(word).chain(lexicon.term(word))).collect();
 
     // For each written form, the posts that use it, once for each use.
     let mut uses: HashMap<&str, Vec<usize>> = HashMap::default();
@@ -98,6 +99,13 @@ pub fn keywords(posts: &[Post], ends: &[Time], settings: &KeywordSettings) -> Re
         Keyword { word, count: posts.len(), weekly }
     };
     Ok(ranked.into_iter().take(settings.count).map(keyword).collect())
+}
+
+/// A name and its Romanian genitives, such as `Mariei` and `Ralucăi`, to which the stemmer may give another stem.
+fn cases(name: &str) -> Vec<String> {
+    let name = folded(name);
+    let genitives = name.strip_suffix('a').map(|root| [format!("{root}ei"), format!("{root}ai")]);
+    genitives.into_iter().flatten().chain([name]).collect()
 }
 
 /// Three letters, or one character of the scripts in which that is a syllable or a word.

@@ -97,7 +97,7 @@ impl Language {
     /// It is the language with the most stop words in the text. Where they are under a third of the words, or two
     /// languages tie, the frequencies of letters have a say. Diacritics make no difference.
     pub fn detect(text: &str) -> Option<Self> {
-        if let Tongue::Known(language) = Tongue::of(text) { Some(language) } else { None }
+        Tongue::of(text).known()
     }
 
     /// Whether the word is a function word, a modal verb or a greeting, whatever its case and accents.

@@ -45,4 +45,6 @@ fn names_are_left_out_in_all_their_forms() {
     let texts =
         ["Mulțumesc, Ştefan! Este tema lui STEFAN și a Mariei.", "It is for Maria's team and the tutors."];
     assert_eq!(found(&texts, &["Ștefan-Maria", "Tutor 01"]), "team 1, tema 1");
+    let genitives = ["Este tema Anei și a Ralucăi, dar nu și a Ioanei sau a Andreei."];
+    assert_eq!(found(&genitives, &["Ana", "Raluca", "Ioana", "Andreea"]), "tema 1");
 }
