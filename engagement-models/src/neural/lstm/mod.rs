@@ -10,6 +10,8 @@ mod model;
 mod passes;
 mod settings;
 mod shape;
+#[cfg(test)]
+mod tests;
 
 pub use model::LstmModel;
 pub use settings::Lstm;

@@ -213,3 +213,11 @@ fn draw_mask(mask: &mut [f32], share: f64, random: &mut Pcg64Mcg) {
 fn multiply(values: &mut [f32], factors: &[f32]) {
     values.iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor);
 }
+
+#[test]
+fn dropout_drops_its_share_and_keeps_the_mean() {
+    let mut mask = vec![0.0; 1_000 * BLOCK];
+    draw_mask(&mut mask, 0.2, &mut rand::SeedableRng::seed_from_u64(1));
+    assert!(mask.iter().all(|factor| [0.0, 1.25].contains(factor)));
+    assert!((mask.iter().sum::<f32>() / mask.len() as f32 - 1.0).abs() < 0.01);
+}
