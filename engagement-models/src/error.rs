@@ -7,7 +7,7 @@ use engagement_stats::{Cancelled, TableError};
 #[non_exhaustive]
 pub enum Error {
     /// A value is missing, infinite or too large to square.
-    #[error("row {} of `{column}` is {found}; correct it, drop the row, or impute it with a `Pipeline`", row + 1)]
+    #[error("row {} of `{column}` is {found}; correct it, drop the row, or impute it with a `Pipeline` or a `Screen`", row + 1)]
     Value {
         /// The row, counted from 0. The message counts from 1.
         row: usize,

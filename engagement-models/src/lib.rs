@@ -35,8 +35,7 @@
 //! or over a grid. [`GridSearch`] is a learner that does the last for itself.
 //!
 //! The classifiers are [`DecisionTree`], [`ForestClassifier`], [`Logistic`], [`AdaBoost`] and [`Mlp`]. They learn from
-//! [`Labelled`] data and predict probabilities. [`Search`] tunes any learner genetically, at random or on a grid, and a
-//! [`Contest`] lets families compete.
+//! [`Labelled`] data and predict probabilities. A [`Contest`] lets their families compete.
 //!
 //! Every learner takes numeric columns, factors and row weights, and refuses missing values with their row and
 //! column. One seed gives the same model on any number of rayon's threads.

@@ -102,10 +102,9 @@ fn stack(name: &str, model: &Column, weeks: &[HashMap<&str, &Column>]) -> Result
             (None, _) => return refuse("is missing from", "give every week the same columns"),
         }
     }
-    Ok(if levels.is_empty() {
-        Column::Numeric(numbers)
-    } else {
-        levels.into_iter().collect::<Factor>().into()
+    Ok(match model {
+        Column::Factor(_) => levels.into_iter().collect::<Factor>().into(),
+        _ => Column::Numeric(numbers),
     })
 }
 

@@ -62,7 +62,8 @@ impl Model for MlpModel {
         Ok(predictions)
     }
 
-    /// Whether the loss stalled before the epochs ran out.
+    /// Whether the training loss stalled before the epochs ran out. As in scikit-learn, it often has not after the
+    /// default 200. That is no reason to train for longer, which may overfit: choose `epochs` by cross-validation.
     fn converged(&self) -> bool {
         self.converged
     }

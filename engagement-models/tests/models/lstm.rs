@@ -1,8 +1,8 @@
 //! The LSTM on tasks with known answers, and on bad input. Its gradients are tested beside its code.
 
 use engagement_models::{
-    Accuracy, Dataset, Error, Factor, GridSearch, Learner, Lstm, LstmModel, Model, Progress, Rows, Screen, Sequences,
-    Table, cross_validate, load, save,
+    Accuracy, Dataset, Error, Factor, GridSearch, Learner, Lstm, LstmModel, Model, Progress, Rows, Screen,
+    Sequences, Table, cross_validate, load, save,
 };
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -11,8 +11,16 @@ use serde_json::{from_value, json};
 
 use crate::assert_close;
 
-const SMALL: Lstm =
-    Lstm { cells: 8, hidden: 8, dropout: 0.1, rate: 0.01, batch: 32, epochs: 200, validation: 0.2, patience: 20 };
+const SMALL: Lstm = Lstm {
+    cells: 8,
+    hidden: 8,
+    dropout: 0.1,
+    rate: 0.01,
+    batch: 32,
+    epochs: 200,
+    validation: 0.2,
+    patience: 20,
+};
 
 fn column(name: &str, values: &[f64]) -> Table {
     Table::new().with(name, values.to_vec()).unwrap()
@@ -32,7 +40,8 @@ fn read_then_quiz(rows: usize, seed: u64) -> (Table, Vec<Table>, Vec<f64>) {
         let did = |what: usize| when.iter().map(|when| f64::from(when[what] == week)).collect::<Vec<_>>();
         column("read", &did(0)).with("quiz", did(1)).unwrap()
     };
-    let target = when.iter().zip(&prior).map(|([read, quiz], prior)| f64::from(read < quiz) + prior).collect();
+    let target =
+        when.iter().zip(&prior).map(|([read, quiz], prior)| f64::from(read < quiz) + prior).collect();
     (column("prior", &prior), (0..6).map(week).collect(), target)
 }
 
@@ -90,10 +99,21 @@ fn it_is_tuned_and_screened_inside_the_fold_loop_alike_on_any_threads() {
     assert_eq!(learner.fit(&data, 1).unwrap().inner().trials().len(), 9);
     let [one, three] = [1, 3].map(|threads| {
         let (folds, pool) = (data.folds(4, 1).unwrap(), rayon::ThreadPoolBuilder::new().num_threads(threads));
-        let run = || cross_validate(&Screen::new(SMALL), &folds, 1, Progress::NONE, |rows| Ok(data.split(rows)));
+        let run =
+            || cross_validate(&Screen::new(SMALL), &folds, 1, Progress::NONE, |rows| Ok(data.split(rows)));
         pool.build().unwrap().install(run).unwrap()
     });
     assert!(one == three && Accuracy::pooled(&one).r2 > 0.8);
+}
+
+#[test]
+fn a_large_batch_gives_the_same_model_on_any_threads() {
+    let data = dataset(read_then_quiz(1_000, 1));
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| Lstm { batch: 700, epochs: 3, ..SMALL }.fit(&data, 1)).unwrap()
+    });
+    assert_eq!(one, three);
 }
 
 #[test]
@@ -102,10 +122,13 @@ fn a_saved_model_finds_its_columns_by_name_and_predicts_each_row_alone() {
     let data = dataset((global.clone(), weeks.clone(), target));
     let model = SMALL.fit(&data, 1).unwrap();
     assert_ne!(model, SMALL.fit(&data, 2).unwrap());
-    let (loaded, predicted): (LstmModel, _) = (load(&save(&model).unwrap()).unwrap(), model.predict(data.input()).unwrap());
+    let (loaded, predicted): (LstmModel, _) =
+        (load(&save(&model).unwrap()).unwrap(), model.predict(data.input()).unwrap());
     let rearrange = |week: &Table| {
         let extra = column("extra", &[f64::NAN; 70]);
-        ["quiz", "read"].into_iter().fold(extra, |table, name| table.with(name, week.numeric(name).unwrap().to_vec()).unwrap())
+        ["quiz", "read"]
+            .into_iter()
+            .fold(extra, |table, name| table.with(name, week.numeric(name).unwrap().to_vec()).unwrap())
     };
     let input = Sequences::new(global, weeks.iter().map(rearrange).collect()).unwrap();
     assert_eq!(loaded.predict(&input).unwrap(), predicted);
@@ -116,7 +139,9 @@ fn a_saved_model_finds_its_columns_by_name_and_predicts_each_row_alone() {
 #[test]
 fn with_constant_columns_or_none_it_learns_the_weighted_mean() {
     let constant = column("same", &[7.0; 4]);
-    for (global, weeks) in [(Table::with_rows(4), 0), (Table::with_rows(4), 2), (constant.clone(), 0), (constant, 3)] {
+    for (global, weeks) in
+        [(Table::with_rows(4), 0), (Table::with_rows(4), 2), (constant.clone(), 0), (constant, 3)]
+    {
         let data = dataset((global.clone(), vec![global; weeks], vec![0.0, 0.0, 0.0, 10.0]));
         let data = data.with_weights(vec![1.0, 1.0, 1.0, 7.0]).unwrap();
         let model = Lstm { validation: 0.0, dropout: 0.0, patience: 200, ..SMALL }.fit(&data, 1).unwrap();
@@ -135,7 +160,9 @@ fn two_rows_a_constant_target_and_far_values_give_sound_predictions() {
 
 #[test]
 fn a_weekly_factor_is_matched_by_level() {
-    let week = |levels: [&str; 2]| Table::new().with("mode", (0..40).map(|row| Some(levels[row % 2])).collect::<Factor>()).unwrap();
+    let week = |levels: [&str; 2]| {
+        Table::new().with("mode", (0..40).map(|row| Some(levels[row % 2])).collect::<Factor>()).unwrap()
+    };
     let target: Vec<f64> = (0..40).map(|row| f64::from(row % 2)).collect();
     let [train, test] = [[["home", "class"], ["class", "home"]], [["class", "home"], ["home", "class"]]]
         .map(|weeks| dataset((Table::with_rows(40), weeks.map(week).into(), target.clone())));
@@ -161,7 +188,10 @@ fn bad_input_is_refused_with_its_place() {
         (message(fit(&[&good; 1_001])), "the limit is 1000"),
         (message(SMALL.fit(&dataset(read_then_quiz(1, 1)), 1)), "at least 2 rows, but there are 1"),
         (message(SMALL.fit(&dataset(read_then_quiz(0, 1)), 1)), "at least 2 rows, but there are 0"),
-        (message(SMALL.fit(&dataset((good.clone(), vec![], vec![1.0, 2.0, f64::NAN])), 1)), "row 3 of `target`"),
+        (
+            message(SMALL.fit(&dataset((good.clone(), vec![], vec![1.0, 2.0, f64::NAN])), 1)),
+            "row 3 of `target`",
+        ),
         (predict(&[&gap, &good]), "row 2 of `x` is missing (NaN) in week 1"),
         (predict(&[&other, &other]), "`x` of the weekly tables is missing"),
         (predict(&[&good]), "the number of weeks is 1, but the model was fitted on 2"),
@@ -183,11 +213,17 @@ fn impossible_settings_and_damaged_models_are_refused() {
         (Lstm { batch: 0, ..SMALL }, "batch"),
         (Lstm { epochs: 0, ..SMALL }, "epochs"),
     ] {
-        assert!(matches!(settings.fit(&data, 0), Err(Error::Setting { name, .. }) if name == blamed), "{blamed}");
+        assert!(
+            matches!(settings.fit(&data, 0), Err(Error::Setting { name, .. }) if name == blamed),
+            "{blamed}"
+        );
     }
     for field in ["/parameters", "/preparation/weekly/scales", "/preparation/global/encoder"] {
         let mut saved = json!(SMALL.fit(&data, 0).unwrap());
         saved.pointer_mut(field).unwrap().as_array_mut().unwrap().pop();
-        assert!(matches!(from_value::<LstmModel>(saved).unwrap().predict(data.input()), Err(Error::Saved(_))));
+        assert!(matches!(
+            from_value::<LstmModel>(saved).unwrap().predict(data.input()),
+            Err(Error::Saved(_))
+        ));
     }
 }

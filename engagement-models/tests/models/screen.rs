@@ -1,7 +1,8 @@
 //! The filters for rare and collinear features.
 
 use engagement_models::{
-    Dataset, ElasticNet, Error, Factor, Learner, Lstm, Model, Screen, ScreenModel, Sequences, Table, load, save,
+    Dataset, ElasticNet, Error, Factor, Learner, Lstm, Model, Screen, ScreenModel, Sequences, Table, load,
+    save,
 };
 use engagement_stats::pearson;
 use rand::{RngExt, SeedableRng};
@@ -43,8 +44,10 @@ fn a_feature_is_dropped_just_if_a_more_predictive_twin_is_kept() {
             base.iter().map(|value| sign * value + noise * random.random::<f64>()).collect()
         };
         let base = near(&(0..43).map(|row| f64::from(row) / 43.0).collect::<Vec<_>>(), 1.0);
-        let columns: Vec<Vec<f64>> = [1.0, -1.0].repeat(6).into_iter().map(|sign| near(&base, sign)).collect();
-        let input = (0..12).fold(Table::new(), |table, at| table.with(at.to_string(), columns[at].clone()).unwrap());
+        let columns: Vec<Vec<f64>> =
+            [1.0, -1.0].repeat(6).into_iter().map(|sign| near(&base, sign)).collect();
+        let input =
+            (0..12).fold(Table::new(), |table, at| table.with(at.to_string(), columns[at].clone()).unwrap());
         let model = ridge().fit(&Dataset::new(input, base.clone()).unwrap(), 0).unwrap();
         let kept: Vec<usize> = model.columns().map(|name| name.parse().unwrap()).collect();
         let r = |at: usize, other: &[f64]| pearson(&columns[at], other).unwrap().abs();
@@ -71,7 +74,12 @@ fn a_weekly_feature_is_judged_over_all_its_weeks() {
         let posts: [f64; 6] = std::array::from_fn(|row| if row == week { 1.0 + row as f64 } else { 0.0 });
         let words = posts.map(|posts| posts * (posts + 9.0));
         let uploads = [1.0 + week as f64, 0.0, 0.0, 0.0, 0.0, 0.0];
-        table(&[("words", words), ("posts", posts), ("uploads", uploads), ("gaps", [1.0, NAN, 2.0, 1.0, 0.0, 1.0])])
+        table(&[
+            ("words", words),
+            ("posts", posts),
+            ("uploads", uploads),
+            ("gaps", [1.0, NAN, 2.0, 1.0, 0.0, 1.0]),
+        ])
     };
     let target = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0];
     let input = Sequences::new(table(&[("total", target), ("zero", [0.0; 6])]), (0..6).map(week).collect());

@@ -19,13 +19,12 @@ impl Lines {
         Self(Aligned::zeros(count * BLOCK))
     }
 
-    /// Those from `first` on.
-    fn from(&mut self, first: usize) -> &mut [Line] {
+    fn starting_at(&mut self, first: usize) -> &mut [Line] {
         &mut self.0.as_chunks_mut().0[first..]
     }
 }
 
-/// Room for a block of rows to pass through the network. In a short block, the other lanes hold earlier rows.
+/// Room for a block of rows to pass through the network. A short block repeats its last row.
 pub(super) struct Passes {
     shape: Shape,
     /// The recurrent layer's inputs in each week, and then the hidden layer's. Each begins with the cells' outputs.
@@ -78,60 +77,67 @@ impl Passes {
         let Shape { weeks, recurrent, hidden, output } = self.shape;
         self.load(inputs, rows);
         for week in 0..weeks {
-            let sums = self.gates.from(week * recurrent.outputs());
-            recurrent.forward(parameters, self.inputs.from(week * recurrent.inputs()), sums);
+            let sums = self.gates.starting_at(week * recurrent.outputs());
+            recurrent.forward(parameters, self.inputs.starting_at(week * recurrent.inputs()), sums);
             dispatch!(Level::new(), simd => self.update_cells(simd, week));
         }
-        let joined = self.inputs.from(weeks * recurrent.inputs());
+        let joined = self.inputs.starting_at(weeks * recurrent.inputs());
         if let Some((share, random)) = dropout {
             draw_mask(&mut self.mask.0, share, random);
             multiply(joined.as_flattened_mut(), &self.mask.0);
         }
-        hidden.forward(parameters, joined, self.units.from(0));
+        hidden.forward(parameters, joined, self.units.starting_at(0));
         dispatch!(Level::new(), simd => for unit in self.units.0.as_chunks_mut().0 {
             Relu.apply(simd, f32x16::load_array_ref(simd, unit)).store_array(unit);
         });
-        output.forward(parameters, self.units.from(0), self.output.from(0));
-        self.output.from(0)[0]
+        output.forward(parameters, self.units.starting_at(0), self.output.starting_at(0));
+        self.output.starting_at(0)[0]
     }
 
     /// Adds the gradient of the block that last went forwards in training, given the loss's slopes in its predictions.
     pub(super) fn backward(&mut self, parameters: &[f32], errors: Line, gradient: &mut [f32]) {
         let Shape { weeks, recurrent, hidden, output } = self.shape;
         let [of_output, of_units, of_cells, of_states] = &mut self.slopes;
-        of_output.from(0)[0] = errors;
-        output.add_gradient(1, self.units.from(0), of_output.from(0), gradient);
-        output.backward(parameters, of_output.from(0), of_units.from(0));
+        of_output.starting_at(0)[0] = errors;
+        output.add_gradient(1, self.units.starting_at(0), of_output.starting_at(0), gradient);
+        output.backward(parameters, of_output.starting_at(0), of_units.starting_at(0));
         dispatch!(Level::new(), simd => for (slope, unit) in of_units.0.as_chunks_mut().0.iter_mut().zip(self.units.0.as_chunks().0) {
             (f32x16::load_array_ref(simd, slope) * Relu.slope(simd, f32x16::load_array_ref(simd, unit))).store_array(slope);
         });
-        hidden.add_gradient(1, self.inputs.from(weeks * recurrent.inputs()), of_units.from(0), gradient);
-        hidden.backward(parameters, of_units.from(0), of_cells.from(0));
+        hidden.add_gradient(
+            1,
+            self.inputs.starting_at(weeks * recurrent.inputs()),
+            of_units.starting_at(0),
+            gradient,
+        );
+        hidden.backward(parameters, of_units.starting_at(0), of_cells.starting_at(0));
         multiply(&mut of_cells.0, &self.mask.0);
         of_states.0.fill(0.0);
         for week in (0..weeks).rev() {
             dispatch!(Level::new(), simd => self.blame_gates(simd, week));
             if week > 0 {
                 let [.., of_cells, _] = &mut self.slopes;
-                recurrent.backward(parameters, self.gates.from(week * recurrent.outputs()), of_cells.from(0));
+                recurrent.backward(
+                    parameters,
+                    self.gates.starting_at(week * recurrent.outputs()),
+                    of_cells.starting_at(0),
+                );
             }
         }
-        recurrent.add_gradient(weeks, self.inputs.from(0), self.gates.from(0), gradient);
+        recurrent.add_gradient(weeks, self.inputs.starting_at(0), self.gates.starting_at(0), gradient);
     }
 
     /// Puts each row's features in its lane.
     fn load(&mut self, inputs: &Inputs, rows: &[usize]) {
         let Shape { weeks, recurrent, hidden, .. } = self.shape;
+        let rows: [&[f32]; BLOCK] = std::array::from_fn(|lane| inputs.row(rows[lane.min(rows.len() - 1)]));
         for week in 0..=weeks {
             let layer = if week < weeks { recurrent } else { hidden };
-            let lines =
-                &mut self.inputs.from(week * recurrent.inputs() + layer.first_feature())[..layer.features];
-            for (lane, &row) in (0..BLOCK).zip(rows) {
-                let values = &inputs.row(row)[week * recurrent.features..];
-                lines.iter_mut().zip(values).for_each(|(line, &value)| line[lane] = value);
+            let lines = &mut self.inputs.starting_at(week * recurrent.inputs() + layer.first_feature())
+                [..layer.features];
+            for (at, line) in (week * recurrent.features..).zip(lines) {
+                line.iter_mut().zip(&rows).for_each(|(value, row)| *value = row[at]);
             }
-            // Dropout would scale an idle lane up again and again.
-            lines.iter_mut().for_each(|line| line[rows.len()..].fill(0.0));
         }
     }
 
@@ -139,10 +145,10 @@ impl Passes {
     #[inline(always)]
     fn update_cells<S: Simd>(&mut self, simd: S, week: usize) {
         let (recurrent, cells) = (self.shape.recurrent, self.shape.recurrent.first_feature());
-        let [admit, forget, candidate, emit] = vectors(self.gates.from(week * GATES * cells), cells);
-        let [before, after] = vectors(self.states.from(week * cells), cells);
-        let [squashed] = vectors(self.squashed.from(week * cells), cells);
-        let [outputs] = vectors(self.inputs.from((week + 1) * recurrent.inputs()), cells);
+        let [admit, forget, candidate, emit] = vectors(self.gates.starting_at(week * GATES * cells), cells);
+        let [before, after] = vectors(self.states.starting_at(week * cells), cells);
+        let [squashed] = vectors(self.squashed.starting_at(week * cells), cells);
+        let [outputs] = vectors(self.inputs.starting_at((week + 1) * recurrent.inputs()), cells);
         // Short loops, since the processor can then work on many exponentials at once.
         for gate in [&mut *admit, forget, emit] {
             for sum in gate {
@@ -166,11 +172,12 @@ impl Passes {
     #[inline(always)]
     fn blame_gates<S: Simd>(&mut self, simd: S, week: usize) {
         let cells = self.shape.recurrent.first_feature();
-        let [admit, forget, candidate, emit] = vectors(self.gates.from(week * GATES * cells), cells);
-        let [before] = vectors(self.states.from(week * cells), cells);
-        let [squashed] = vectors(self.squashed.from(week * cells), cells);
+        let [admit, forget, candidate, emit] = vectors(self.gates.starting_at(week * GATES * cells), cells);
+        let [before] = vectors(self.states.starting_at(week * cells), cells);
+        let [squashed] = vectors(self.squashed.starting_at(week * cells), cells);
         let [.., of_cells, of_states] = &mut self.slopes;
-        let ([of_cells], [of_states]) = (vectors(of_cells.from(0), cells), vectors(of_states.from(0), cells));
+        let ([of_cells], [of_states]) =
+            (vectors(of_cells.starting_at(0), cells), vectors(of_states.starting_at(0), cells));
         for at in 0..of_cells.len() {
             let (i, f) = (read(simd, admit, at), read(simd, forget, at));
             let (g, o) = (read(simd, candidate, at), read(simd, emit, at));

@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::LstmModel;
 use super::inputs::Preparation;
-use super::loss::SquaredError;
-use super::passes::Passes;
+use super::loss::{Sample, SquaredError};
 use super::shape::Shape;
 use crate::error::{check_values, require};
 use crate::neural::trainer::Trainer;
@@ -61,7 +60,7 @@ pub struct Lstm {
     pub dropout: f64,
     /// The learning rate. The default is 0.003.
     pub rate: f64,
-    /// The most rows in a step. The default is 32.
+    /// The most rows in a step. The default is 32. Larger batches are shared among threads.
     pub batch: usize,
     /// The most passes over the rows, up to a million. The default is 2,000.
     pub epochs: usize,
@@ -129,18 +128,11 @@ impl Lstm {
 
         let random = &mut Pcg64Mcg::seed_from_u64(seed);
         let mut parameters = shape.pad(&start(shape, random));
-        let (passes, inputs) = (Passes::new(shape), preparation.apply(data.input())?);
-        let mut network = SquaredError {
-            passes,
-            inputs,
-            target,
-            weights,
-            split,
-            dropout,
-            random: Pcg64Mcg::from_rng(random),
-        };
+        let sample = Sample { inputs: preparation.apply(data.input())?, target, weights, split };
+        let mut network = SquaredError::new(shape, sample, dropout, batch, random);
         let trainer = Trainer { optimiser: Optimiser::Adam, rate, epochs, batch, tolerance: 1e-4, patience };
-        let history = trainer.train(&mut network, &mut parameters, random)?;
+        // Inside the pool, no step has to wake a thread and wait for it.
+        let history = rayon::scope(|_| trainer.train(&mut network, &mut parameters, random))?;
         Ok(LstmModel {
             preparation,
             target: scale,

@@ -7,8 +7,7 @@ use serde::Deserialize;
 
 use super::Lstm;
 use super::inputs::Preparation;
-use super::loss::SquaredError;
-use super::passes::Passes;
+use super::loss::{Sample, SquaredError};
 use crate::neural::trainer::Network;
 use crate::prepare::Scale;
 use crate::{Dataset, Error, Model, Sequences, Split};
@@ -39,9 +38,12 @@ fn runs() -> [Run; 2] {
 impl Run {
     fn data(&self) -> Result<Dataset<Sequences>, Error> {
         let table = |columns: &Vec<Vec<f64>>| {
-            (0..).zip(columns).try_fold(Table::new(), |table, (at, column)| table.with(format!("x{at}"), column.clone()))
+            (0..)
+                .zip(columns)
+                .try_fold(Table::new(), |table, (at, column)| table.with(format!("x{at}"), column.clone()))
         };
-        let input = Sequences::new(table(&self.global)?, self.weeks.iter().map(table).collect::<Result<_, _>>()?)?;
+        let input =
+            Sequences::new(table(&self.global)?, self.weeks.iter().map(table).collect::<Result<_, _>>()?)?;
         Dataset::new(input, self.target.clone())?.with_weights(self.weights.clone())
     }
 
@@ -53,11 +55,14 @@ impl Run {
         let preparation = Preparation::fit(data.input(), &weights)?;
         let (shape, inputs) = (self.settings.shape(&preparation)?, preparation.apply(data.input())?);
         let rows: Vec<usize> = (0..target.len()).collect();
-        let (split, random) = (Split { train: rows.clone(), test: Vec::new() }, Pcg64Mcg::seed_from_u64(1));
-        let mut network = SquaredError { passes: Passes::new(shape), inputs, target, weights, split, dropout, random };
+        let sample =
+            Sample { inputs, target, weights, split: Split { train: rows.clone(), test: Vec::new() } };
+        let mut network =
+            SquaredError::new(shape, sample, dropout, rows.len(), &mut Pcg64Mcg::seed_from_u64(1));
         let mut gradient = shape.pad(&[]);
         let loss = network.loss(&shape.pad(parameters), &rows, &mut gradient);
-        let listed = shape.positions().map(|position| std::mem::take(&mut gradient[position]).into()).collect();
+        let listed =
+            shape.positions().map(|position| std::mem::take(&mut gradient[position]).into()).collect();
         assert!(gradient.iter().all(|&slope| slope == 0.0), "padding must get no gradient");
         Ok((loss, listed))
     }
