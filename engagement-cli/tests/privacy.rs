@@ -15,7 +15,7 @@ const COURSES: [&str; 2] = ["in/1-made-up-course-2022", "in/2-made-up-course-202
 /// How to run each command. `A` and `B` are the cohorts, and a saved model is made before it is used.
 const RUNS: [&str; 21] = [
     "report A B --out out/report",
-    "report A/log.csv --roster A/roster.csv --week 4 --out out/bare",
+    "report A/log.csv --roster A/roster.csv --forum A/discussion.csv --week 4 --full --out out/bare",
     "metrics A --all --out out/metrics",
     "drivers A --out out/drivers",
     "risk train A --week 4 --model out/risk.json",

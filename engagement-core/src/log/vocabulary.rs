@@ -28,11 +28,13 @@ const TEACHER_ONLY: [&str; 18] = [
 /// The type of a course's own context in Moodle's languages.
 const COURSE: &str = "course|curso|disciplina|unidade curricular|cours|kurs|corso|cursus|curs|курс|ders|μάθημα|コース|\
     课程|課程|kurssi|kursus";
-/// The types of a user's and a category's.
-const USER_OR_CATEGORY: &str = "user|usuario|usuário|usuari|utilizador|utilisateur|nutzer/in|nutzer|nutzer:in|utente|\
+/// The type of a user's.
+const USER: &str = "user|usuario|usuário|usuari|utilizador|utilisateur|nutzer/in|nutzer|nutzer:in|utente|\
     gebruiker|utilizator|пользователь|користувач|kullanıcı|χρήστης|ユーザ|用户|用戶|användare|użytkownik|käyttäjä|\
-    kasutaja|category|categoría|categoria|catégorie|kursbereich|kategorie|categorie|категория|категорія|kategori|\
-    κατηγορία|カテゴリ|类别|類別|kategoria|kategooria";
+    kasutaja";
+/// The type of a category's.
+const CATEGORY: &str = "category|categoría|categoria|catégorie|kursbereich|kategorie|categorie|категория|\
+    категорія|kategori|κατηγορία|カテゴリ|类别|類別|kategoria|kategooria";
 /// The whole names of the system, the front page, and whatever has been deleted.
 const NO_MATERIAL: &str = "|system|front page|site home|other|sistema|système|kernsystem|systeem|sistem|система|\
     σύστημα|システム|系统|系統|järjestelmä|süsteem|página principal|page d'accueil|startseite|otro|outro|autre|\
@@ -98,11 +100,16 @@ impl Item {
         type_and_title(name).is_some_and(|(kind, _)| is_listed(COURSE, kind))
     }
 
+    /// Whose own page it is, if it is such as `User: Student 0001` in any of Moodle's languages.
+    pub fn user(&self) -> Option<&str> {
+        type_and_title(&self.name).filter(|(kind, _)| is_listed(USER, kind)).map(|(_, name)| name)
+    }
+
     /// Whether an item of this name is course material, rather than the course's own page, a user, the system or
     /// something deleted. Only material can belong to a chapter.
     pub fn names_material(name: &str) -> bool {
         match type_and_title(name) {
-            Some((kind, _)) => !is_listed(COURSE, kind) && !is_listed(USER_OR_CATEGORY, kind),
+            Some((kind, _)) => ![COURSE, USER, CATEGORY].iter().any(|list| is_listed(list, kind)),
             // Since Moodle 4.5, what has been deleted is like `Deleted quiz (id '12')`.
             None => !is_listed(NO_MATERIAL, name) && !name.to_ascii_lowercase().contains("(id "),
         }

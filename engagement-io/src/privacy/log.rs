@@ -5,19 +5,8 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::cast::{Cast, Name};
-use super::mentions::{Mentions, Place, bare};
+use super::mentions::{Mentions, Place};
 use super::{Key, without_ips};
-
-/// The type of a user's own context in Moodle's languages.
-const USER: &str = "user usuario usuari utilizador utilisateur nutzerin nutzer benutzer utente gebruiker utilizator \
-    пользователь користувач kullanici χρηστησ ユーサ 用户 用戶 anvandare uzytkownik kayttaja kasutaja";
-
-/// The name in an item such as `User: Student 0001`.
-pub(super) fn user_of(item: &str) -> Option<&str> {
-    let (kind, name) = item.split_once([':', '：'])?;
-    let kind = bare(kind);
-    USER.split(' ').any(|user| user == kind).then(|| name.trim())
-}
 
 /// The log without IP addresses. Nearly always it has none.
 pub(super) fn without_addresses(log: Log) -> Log {
@@ -46,8 +35,8 @@ pub(super) fn rewrite(log: &Log, cast: &Cast<'_>, mentions: &Mentions<'_>, key: 
             .is_none()
             .then(|| (without_ips(name).into(), id.as_deref().map(|id| without_ips(id).into())))
     });
-    let item = |Item { name, id, .. }: &Item| {
-        let id = id.as_deref().map(|id| match (key.filter(|_| user_of(name).is_some()), id.parse::<u64>()) {
+    let item = |item @ Item { name, id, .. }: &Item| {
+        let id = id.as_deref().map(|id| match (key.filter(|_| item.user().is_some()), id.parse::<u64>()) {
             (Some(key), _) => key.number("id", id),
             // A module's number is nobody's, though a user may have the same.
             (None, Ok(_)) => id.to_owned(),

@@ -44,9 +44,7 @@ pub(crate) fn apply(
     if let Some(key) = key {
         let mut others = Bystanders::default();
         source.logs.iter().try_for_each(|path| others.read(path, &read.provenance.log, progress))?;
-        others
-            .names
-            .extend(read.log.items().iter().filter_map(|item| Some(log::user_of(&item.name)?.into())));
+        others.names.extend(read.log.items().iter().filter_map(|item| Some(item.user()?.into())));
         let authors = read.forum.iter().flat_map(Forum::authors);
         for Author { name, id } in authors {
             others.names.insert(name.clone());
