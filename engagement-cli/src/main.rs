@@ -7,24 +7,24 @@ mod sequences;
 mod terminal;
 
 use std::error::Error;
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 use engagement::core::simulate::Simulation;
-use engagement::core::{Progress, Step};
+use engagement::core::{Factor, Progress, Step, Table};
 use engagement::drivers::{Drivers, Options};
 use engagement::fit::{Fit, Fitted};
-use engagement::io::read_logs;
+use engagement::io::{Identified, Key, write_table};
 use engagement::metrics::Scoring;
 use engagement::models::{Classifier, Pipeline, Search, Strategy};
+use engagement::overview::{self, Overview};
 use engagement::risk::{Backtest, PaperOptions, PaperStudy, RiskList, Trained};
 use engagement::tune::Tune;
 use engagement::{Cohort, write_simulation};
 
-use arguments::{Arguments, Budget, Command, Risk, Study};
-use terminal::{Terminal, printable};
+use arguments::{Arguments, Budget, Command, Reading, Risk, Study};
+use terminal::Terminal;
 
 fn main() -> ExitCode {
     let arguments = match Arguments::try_parse() {
@@ -44,19 +44,24 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> {
+fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> {
+    let Arguments { command, seed, threads, pseudonymise } = arguments;
+    let key = pseudonymise.map(Key::read).transpose()?;
     rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build_global()?;
     let show = |step: Step| terminal.show(step);
     let progress = Progress::new(&show);
     let written = match command {
-        Command::Report(study) => {
-            score(&study, terminal, progress, |scoring| scoring.write_report(&study.out.path, progress))?
+        Command::Report { study, full } => {
+            let cohorts = load(&study, progress)?;
+            let overview = Overview::run(&cohorts, &overview::Options { week: study.week, full, seed }, progress)?;
+            say_notes(overview.scoring(), terminal);
+            overview.write(&study.out.path)?
         }
-        Command::Metrics { study, all: false } => {
-            score(&study, terminal, progress, |scoring| scoring.write_tables(&study.out.path))?
-        }
-        Command::Metrics { study, all: true } => {
-            score(&study, terminal, progress, |scoring| scoring.write_all_tables(&study.out.path, progress))?
+        Command::Metrics { study, all } => {
+            let cohorts = load(&study, progress)?;
+            let (scoring, out) = (Scoring::run(&cohorts, study.week)?, &study.out.path);
+            say_notes(&scoring, terminal);
+            if all { scoring.write_all_tables(out, progress)? } else { scoring.write_tables(out)? }
         }
         Command::Drivers { study, target } => {
             let (cohorts, options) =
@@ -74,6 +79,7 @@ fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> 
                 target: &target,
                 pipeline: Pipeline { impute, ..Pipeline::new(model) },
                 seed,
+                key: key.as_ref(),
             }
             .run()?;
             predict.iter().try_for_each(|table| fitted.predict(table).map(drop))?;
@@ -89,12 +95,12 @@ fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> 
             let search =
                 Search { strategy: Strategy::Genetic { population, generations }, ..Search::default() };
             terminal.cancel_on_interrupt()?;
-            let tuning = Tune { table: &table, target: &target, families, search, seed }.run(progress)?;
+            let tuning = Tune { table: &table, target: &target, families, search, seed, key: key.as_ref() }.run(progress)?;
             terminal.say(&tuning.to_string());
             tuning.write(&out.path)?
         }
         Command::Predict { table, model, out } => {
-            let mut fitted = Fitted::load(&model)?;
+            let mut fitted = Fitted::load(&model)?.with_key(key.as_ref());
             fitted.predict(&table)?;
             terminal.say(&fitted.summary().to_string());
             fitted.write(&out.path, None)?
@@ -113,18 +119,38 @@ fn run(Arguments { command, seed, threads }: Arguments, terminal: &Terminal) -> 
             };
             let written = write_simulation(&simulation, &out, progress)?;
             terminal.say("This course is made up: it is for trying things out, and is no evidence about real students.");
+            key.iter().for_each(|_| terminal.say("It names no real person, so it was given no pseudonyms."));
             written
         }
-        Command::Inspect { file, json, reading } => {
-            let source = reading.open(&file)?;
-            let (_, summary) = read_logs(&source.logs, &source.log_options(), progress)?;
-            let text =
-                if json { serde_json::to_string_pretty(&summary)? } else { printable(&summary.to_string()) };
-            terminal.clear();
-            return match writeln!(io::stdout(), "{text}") {
-                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-                _ => Ok(()),
+        Command::Pseudonymise { course, key: own_key, out, reading } => {
+            let mut source = reading.open(&course)?;
+            source.privacy.key = match (own_key, key) {
+                (Some(path), None) => Some(Key::read(path)?),
+                (None, Some(key)) => Some(key),
+                _ => return Err("name one key file, with `--key KEYFILE`; `openssl rand -hex 32 > course.key` makes one".into()),
             };
+            let written = source.write_pseudonymised(out, progress)?;
+            terminal.say("Exact times can still identify a person. Keep the key apart from the copy.");
+            written
+        }
+        Command::Identify { .. } if key.is_some() => {
+            return Err("`identify` shows real names, which `--pseudonymise` forbids; give only `--key`".into());
+        }
+        Command::Identify { course, wanted, key, reading } => {
+            let people = reading.open(&course)?.identify(&Key::read(key)?, &wanted, progress)?;
+            let column = |cell: fn(&Identified) -> Option<&str>| people.iter().map(cell).collect::<Factor>();
+            let table = Table::new()
+                .with("pseudonym", column(|person| Some(&person.pseudonym)))?
+                .with("name", column(|person| Some(&person.name)))?
+                .with("id", column(|person| person.id.as_deref()))?;
+            let mut csv = Vec::new();
+            write_table(&mut csv, &table)?;
+            return Ok(terminal.print(&String::from_utf8(csv)?)?);
+        }
+        Command::Inspect { file, json, reading } => {
+            let inspection = reading.open(&file)?.inspect(progress)?;
+            let text = if json { serde_json::to_string_pretty(&inspection)? } else { inspection.to_string() };
+            return Ok(terminal.print(&text)?);
         }
     };
     written.iter().for_each(|path| terminal.say(&format!("wrote {}", path.display())));
@@ -183,29 +209,13 @@ fn risk(
     Ok(written)
 }
 
-/// Scores the study's courses, has `write` save them, and says what was inferred.
-fn score(
-    study: &Study,
-    terminal: &Terminal,
-    progress: Progress<'_>,
-    write: impl FnOnce(&Scoring<'_>) -> Result<Vec<PathBuf>, engagement::Error>,
-) -> Result<Vec<PathBuf>, Box<dyn Error>> {
-    let cohorts = load(study, progress)?;
-    let scoring = Scoring::run(&cohorts, study.week)?;
-    let written = write(&scoring)?;
-    say_notes(&scoring, terminal);
-    Ok(written)
-}
-
 fn load(study: &Study, progress: Progress<'_>) -> Result<Vec<Cohort>, Box<dyn Error>> {
-    if study.courses.len() > 1 && (study.roster.is_some() || study.reading.start.is_some()) {
-        return Err("`--start` and `--roster` suit one course only; give each cohort a course file".into());
+    let Reading { start, roster, forum, .. } = &study.reading;
+    if study.courses.len() > 1 && (start.is_some() || roster.is_some() || forum.is_some()) {
+        return Err("`--start`, `--roster` and `--forum` suit one course only; give each cohort a course file".into());
     }
-    Ok(study
-        .courses
-        .iter()
-        .map(|path| Cohort::load(study.open(path)?, progress))
-        .collect::<Result<_, _>>()?)
+    let sources = study.courses.iter().map(|path| study.open(path)).collect::<Result<_, _>>()?;
+    Ok(Cohort::load_all(sources, progress)?)
 }
 
 fn say_notes(scoring: &Scoring<'_>, terminal: &Terminal) {

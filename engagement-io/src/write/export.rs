@@ -77,10 +77,13 @@ fn write_log(file: &mut dyn Write, log: &Log) -> io::Result<()> {
 }
 
 /// With Moodle's defaults: messages in HTML, and Unix times, which are those of the wall clock in UTC.
-fn write_forum(file: &mut dyn Write, forum: &Forum) -> io::Result<()> {
-    writeln!(file, "\u{feff}id,discussion,parent,userid,userfullname,created,subject,message,messageformat")?;
+pub(super) fn write_forum(file: &mut dyn Write, forum: &Forum) -> io::Result<()> {
+    writeln!(
+        file,
+        "\u{feff}id,discussion,parent,userid,userfullname,created,subject,message,messageformat,privatereplyto"
+    )?;
     let posts = forum.posts();
-    write_rows(file, posts.len(), |line, row| {
+    write_rows(&mut *file, posts.len(), |line, row| {
         let (post, thread) = (&posts[row], &forum.threads()[posts[row].thread]);
         // No post has the id -1, so a reply whose parent is missing does not come back as an opening post.
         let no_parent = if thread.opening == Some(row) { "0" } else { "-1" };
@@ -96,8 +99,15 @@ fn write_forum(file: &mut dyn Write, forum: &Forum) -> io::Result<()> {
         let [id, thread, user, name, subject, message] =
             [&post.id, &thread.id, user, name, &subject, &format!("<p>{message}</p>")]
                 .map(|text| text_cell(text).to_string());
-        write!(line, "{id},{thread},{parent},{user},{name},{},{subject},{message},1", post.time.seconds())
-    })
+        write!(line, "{id},{thread},{parent},{user},{name},{},{subject},{message},1,0", post.time.seconds())
+    })?;
+    for thread in forum.threads() {
+        for &(time, post) in &thread.private_replies {
+            let [thread, parent] = [&thread.id, &posts[post].id].map(|id| text_cell(id));
+            writeln!(file, ",{thread},{parent},0,,{},,,1,-1", time.seconds())?;
+        }
+    }
+    Ok(())
 }
 
 /// Moodle's ids are numbers, and anonymised logs put `x` for them.
@@ -105,7 +115,7 @@ fn safe_id(id: Option<&str>) -> &str {
     id.filter(|id| id.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or("x")
 }
 
-fn roster_table(roster: &Roster) -> Result<Table, TableError> {
+pub(super) fn roster_table(roster: &Roster) -> Result<Table, TableError> {
     let members = roster.members();
     let text = |cell: &dyn Fn(&Member) -> Option<String>| -> Factor {
         members.iter().map(cell).collect::<Vec<_>>().iter().map(Option::as_deref).collect()
@@ -115,7 +125,7 @@ fn roster_table(roster: &Roster) -> Result<Table, TableError> {
     };
     let mut table = Table::new().with("student", text(&|member| Some(member.student.clone())))?;
     if roster.is_enrolment_list() {
-        let role = |role| if role == Role::Staff { "staff" } else { "student" }.to_owned();
+        let role = |role: Role| format!("{role:?}").to_lowercase();
         table = table
             .with("role", text(&|member| member.role.map(role)))?
             .with("joined", text(&|member| member.joined.as_ref().map(Date::to_string)))?

@@ -58,9 +58,11 @@ impl Backtest {
         let page = output::page(list(&self.cohorts), self.is_made_up)
             .subtitle(format!("How early the risk of {} shows", self.label.words()));
         let findings = Section::new("Findings").findings(self.findings.clone());
-        [findings, self.ordering(), self.top_tenth(), self.calibration(), self.groups()]
-            .into_iter()
-            .fold(page, Page::section)
+        self.sections().into_iter().fold(page.section(findings), Page::section)
+    }
+
+    pub(crate) fn sections(&self) -> Vec<Section> {
+        vec![self.ordering(), self.top_tenth(), self.calibration(), self.groups()]
     }
 
     fn ordering(&self) -> Section {
@@ -87,7 +89,7 @@ impl Backtest {
         };
         Section::new("Ordering the class")
             .text("AUC is the chance that a student who turned out to be at risk was put above one who did not.")
-            .chart(Method::ALL.into_iter().fold(Lines::new("Mean AUC by week"), series).axes("Week", "AUC"))
+            .chart(Method::ALL.into_iter().fold(Lines::new("Mean AUC by week"), series).range(0.5, 0.8).axes("Week", "AUC"))
             .charts(self.rounds.iter().map(intervals).collect())
     }
 
