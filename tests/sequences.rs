@@ -11,7 +11,8 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-const ITEMS: [&str; 6] = ["File: Notes", "URL: Video", "Quiz: Check", "File: Lab", "Page: Hints", "Quiz: Exam"];
+const ITEMS: [&str; 6] =
+    ["File: Notes", "URL: Video", "Quiz: Check", "File: Lab", "Page: Hints", "Quiz: Exam"];
 const DAY: i64 = 1440;
 
 /// A student's grade, and their clicks, each with its minute of the course.
@@ -103,7 +104,10 @@ fn grades_that_are_noise_stay_at_chance() {
     students.iter_mut().zip(grades).for_each(|(student, grade)| student.grade = Some(grade));
     let study = run(&students, &at_week(1));
     let comparison = study.comparison.unwrap();
-    assert!(comparison.methods().all(|found| (found.balanced_accuracy - 1.0 / 3.0).abs() < 0.12), "{comparison:?}");
+    assert!(
+        comparison.methods().all(|found| (found.balanced_accuracy - 1.0 / 3.0).abs() < 0.12),
+        "{comparison:?}"
+    );
     assert!(!study.findings[0].contains("band better than chance"), "{}", study.findings[0]);
     assert_eq!(comparison.baseline.accuracy, 0.6);
 }
@@ -138,14 +142,16 @@ fn a_saved_model_names_nobody_and_scores_only_what_it_can() {
     assert!(!saved.contains("Pupil"));
 
     let mut next = class(20, 6);
-    let score = |students: &[Student], options: &Options| Sequences::score(&cohort(students), &model, options);
+    let score =
+        |students: &[Student], options: &Options| Sequences::score(&cohort(students), &model, options);
     let scored = score(&next, &Options::default()).unwrap();
     let unsaved = Sequences::score(&cohort(&next), study.trained().unwrap(), &Options::default()).unwrap();
     assert_eq!((scored.options.week, &scored.predictions), (Some(3), &unsaved.predictions));
     assert!(scored.warnings.is_empty() && scored.comparison.unwrap().model.accuracy > 0.85);
 
     next.iter_mut().for_each(|student| student.grade = None);
-    let scores = |study: Sequences| study.predictions.into_iter().map(|found| found.scores).collect::<Vec<_>>();
+    let scores =
+        |study: Sequences| study.predictions.into_iter().map(|found| found.scores).collect::<Vec<_>>();
     assert_eq!(scores(score(&next, &Options::default()).unwrap()), scores(unsaved));
 
     let refusal = |students: &[Student]| score(students, &Options::default()).unwrap_err().to_string();
@@ -206,4 +212,19 @@ fn what_has_no_sequences_is_refused_with_the_reason() {
     students.iter_mut().flat_map(|student| &mut student.clicks).for_each(|click| click.0 -= click.0 % DAY);
     let found = Paths::of(&cohort(&students)[0].course().view());
     assert!(matches!(found, Err(Error::TooLittle(reason)) if reason.contains("dates only")));
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn a_real_course_has_the_features_that_python_finds_and_bands_above_chance() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/data/moodle-course/course.toml");
+    let study = Sequences::run(&[Cohort::open(path).unwrap()], &Options::default(), Progress::NONE).unwrap();
+    let Paths { students, time, .. } = &study.paths[0];
+    let total = |feature: usize| students.iter().map(|found| found.likeness.values()[feature]).sum::<f64>();
+    let times = [time.events as f64, time.doubtful as f64, time.measured_minutes, time.imputed_minutes];
+    let found: Vec<f64> = (0..5).map(total).chain(times).collect();
+    // From the log itself, by numpy and Python's rapidfuzz.
+    let expected = [6431.0, 4898.0, 52.205, 847.0, 290.0, 11_192.0, 3191.0, 47_949.0, 20_336.182];
+    assert!(found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-3), "{found:?}");
+    assert!(study.comparison.unwrap().model.interval.unwrap().0 > 0.4);
 }

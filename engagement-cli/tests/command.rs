@@ -150,7 +150,9 @@ fn sequences_follow_the_course_file_and_a_saved_model_scores_them_again() {
     with_path(r#"["Chapter 1 video", "Chapter 1 quiz"]"#);
     let printed = folder.run("sequences c/path.toml --week 2 --block forum --save m.json --out s", 0);
     assert!(printed.contains("the one that you gave: 2 steps"), "{printed}");
-    assert!(folder.read("s/sequences.csv").starts_with("student,length,distance,similarity,bigrams,trigrams,"));
+    assert!(
+        folder.read("s/sequences.csv").starts_with("student,length,distance,similarity,bigrams,trigrams,")
+    );
     assert!(folder.run("sequences c/path.toml --model m.json --out t", 0).contains("this very cohort"));
     assert_eq!(folder.read("t/sequences.csv"), folder.read("s/sequences.csv"));
 }

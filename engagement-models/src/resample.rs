@@ -53,7 +53,10 @@ impl<L: Learner<Input: Rows, Target = usize>> Learner for Balanced<L> {
 
     fn fit(&self, data: &Dataset<L::Input, usize>, seed: u64) -> Result<L::Model, Error> {
         let mut classes = BTreeMap::<usize, Vec<usize>>::new();
-        data.target().iter().enumerate().for_each(|(row, &class)| classes.entry(class).or_default().push(row));
+        data.target()
+            .iter()
+            .enumerate()
+            .for_each(|(row, &class)| classes.entry(class).or_default().push(row));
         let sizes = classes.values().map(Vec::len);
         let (smallest, largest) = (sizes.clone().min().unwrap_or(0), sizes.max().unwrap_or(0));
         let random = &mut Pcg64::seed_from_u64(seed);
@@ -62,7 +65,8 @@ impl<L: Learner<Input: Rows, Target = usize>> Learner for Balanced<L> {
             match self.balance {
                 Balance::Weights => rows.extend(members),
                 Balance::Oversample => {
-                    let copies = (members.len()..largest).map(|_| members[random.random_range(0..members.len())]);
+                    let copies =
+                        (members.len()..largest).map(|_| members[random.random_range(0..members.len())]);
                     rows.extend(members.iter().copied().chain(copies));
                 }
                 Balance::Undersample => rows.extend(members.sample(random, smallest)),
@@ -73,9 +77,11 @@ impl<L: Learner<Input: Rows, Target = usize>> Learner for Balanced<L> {
         let mut picked = data.select(&rows);
         if self.balance == Balance::Weights {
             let weight = |row: usize| data.weights().map_or(1.0, |weights| weights[row]);
-            let total = |(&class, members): (&usize, &Vec<usize>)| (class, members.iter().copied().map(weight).sum());
+            let total =
+                |(&class, members): (&usize, &Vec<usize>)| (class, members.iter().copied().map(weight).sum());
             let totals: BTreeMap<usize, f64> = classes.iter().map(total).collect();
-            picked = picked.with_weights(rows.iter().map(|&row| weight(row) / totals[&data.target()[row]]).collect())?;
+            picked = picked
+                .with_weights(rows.iter().map(|&row| weight(row) / totals[&data.target()[row]]).collect())?;
         } else if self.balance == Balance::Oversample && data.groups().is_none() {
             picked = picked.with_groups(rows.clone())?;
         }

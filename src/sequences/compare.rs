@@ -144,12 +144,16 @@ pub(super) fn nested(
     let strata: Vec<_> = design.rows.iter().map(|row| (row.band, row.cohort)).collect();
     let folds = Folds::stratified(&strata, FOLDS, seed)?;
     let held_out = cross_validate(&Panel, &folds, seed, progress, |split| design.split(split))?;
-    let mut found: Vec<_> = held_out.into_iter().flat_map(|fold| fold.rows.into_iter().zip(fold.predicted)).collect();
+    let mut found: Vec<_> =
+        held_out.into_iter().flat_map(|fold| fold.rows.into_iter().zip(fold.predicted)).collect();
     found.sort_by_key(|(row, _)| *row);
 
     let actual: Vec<usize> = design.rows.iter().map(|row| row.band).collect();
-    let judge = |method, predicted: &[usize]| Performance::new(method, &actual, predicted, design.bands.cuts.len() + 1, seed);
-    let guesses = |member: usize| found.iter().map(|(_, scores)| highest(&scores[member])).collect::<Vec<_>>();
+    let judge = |method, predicted: &[usize]| {
+        Performance::new(method, &actual, predicted, design.bands.cuts.len() + 1, seed)
+    };
+    let guesses =
+        |member: usize| found.iter().map(|(_, scores)| highest(&scores[member])).collect::<Vec<_>>();
     let comparison = Comparison {
         model: judge("chosen", &guesses(FAMILIES.len())),
         baseline: judge("largest", &vec![design.largest_band(); actual.len()]),
@@ -173,7 +177,9 @@ pub(super) fn nested(
 pub(super) fn scored(predictions: &[Prediction], model: &Trained, seed: u64) -> Option<Comparison> {
     let (actual, predicted): (Vec<_>, Vec<_>) =
         predictions.iter().filter_map(|found| Some((found.actual?, found.predicted))).unzip();
-    let judge = |method, predicted: &[usize]| Performance::new(method, &actual, predicted, model.bands().cuts.len() + 1, seed);
+    let judge = |method, predicted: &[usize]| {
+        Performance::new(method, &actual, predicted, model.bands().cuts.len() + 1, seed)
+    };
     (actual.len() >= FEWEST_TO_JUDGE && actual.iter().any(|&band| band != actual[0])).then(|| Comparison {
         model: judge("saved", &predicted),
         baseline: judge("largest", &vec![model.largest_band(); actual.len()]),

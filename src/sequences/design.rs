@@ -29,7 +29,11 @@ pub(super) struct Class<'a> {
 
 impl<'a> Class<'a> {
     /// A rule comes from the options, or else the cohort's settings, or else `fallback`.
-    pub(super) fn of_each(cohorts: &'a [Cohort], options: &Options, fallback: &Rules) -> Result<Vec<Self>, Error> {
+    pub(super) fn of_each(
+        cohorts: &'a [Cohort],
+        options: &Options,
+        fallback: &Rules,
+    ) -> Result<Vec<Self>, Error> {
         options.rules.check()?;
         if cohorts.is_empty() {
             return Err(Error::TooLittle("there is no course to study; give at least one".into()));
@@ -107,30 +111,36 @@ impl<'a> Design<'a> {
         if all.len() < FEWEST_STUDENTS {
             return Err(format!(
                 "Predicting grade bands needs a roster with the grades of at least {FEWEST_STUDENTS} students, but {} a grade.",
-                if all.is_empty() { "nobody has".into() } else { count_verb(all.len(), "student", "has", "have") }
+                if all.is_empty() {
+                    "nobody has".into()
+                } else {
+                    count_verb(all.len(), "student", "has", "have")
+                }
             ));
         }
         let mut given = classes.iter().map(|class| &class.rules.bands[..]).filter(|cuts| !cuts.is_empty());
         let cuts = given.next().unwrap_or_default();
         if given.any(|other| other != cuts) {
-            return Err("Predicting grade bands needs the same `bands` in every cohort.".into());
+            return Err("Predicting grade bands needs the same “bands” in every cohort.".into());
         }
         let mut scales = grades.iter().filter(|grades| !grades.is_empty()).map(|grades| Bands::scale(grades));
         if cuts.is_empty() && scales.any(|scale| scale != Bands::scale(&all)) {
             return Err("Predicting grade bands needs one scale, and the cohorts' grades seem to be on several. Convert \
-                        them or, if they are on one, give `bands`."
+                        them or, if they are on one, give “bands”."
                 .into());
         }
         let bands = Bands::new(&all, cuts, FEWEST_IN_BAND);
         if bands.cuts.is_empty() {
             return Err(format!(
                 "Predicting grade bands needs two bands of at least {FEWEST_IN_BAND} students, but all or nearly all fall \
-                 in one. Check the grades, or give other `bands`."
+                 in one. Check the grades, or give other “bands”."
             ));
         }
         let mut rows = Vec::new();
         for (cohort, class) in classes.iter().enumerate() {
-            let row = |&(student, grade): &(usize, Option<f64>)| Some(Row { cohort, student, band: bands.of(grade?) });
+            let row = |&(student, grade): &(usize, Option<f64>)| {
+                Some(Row { cohort, student, band: bands.of(grade?) })
+            };
             rows.extend(class.members.iter().filter_map(row));
         }
         Ok(Self { classes, bands, rows })
@@ -138,7 +148,8 @@ impl<'a> Design<'a> {
 
     /// Learns from everyone, graded or not, but the `held_out` rows.
     pub(super) fn prepare(&self, held_out: &[usize]) -> Preparation {
-        let held_out: BTreeSet<_> = held_out.iter().map(|&row| (self.rows[row].cohort, self.rows[row].student)).collect();
+        let held_out: BTreeSet<_> =
+            held_out.iter().map(|&row| (self.rows[row].cohort, self.rows[row].student)).collect();
         let (mut yardsticks, mut openers, mut students) = (Vec::new(), BTreeMap::new(), 0);
         for (cohort, Class { trails, .. }) in self.classes.iter().enumerate() {
             let mut training = trails.everyone();
@@ -151,9 +162,13 @@ impl<'a> Design<'a> {
                 }
             }
         }
-        let mut items: Vec<_> = openers.into_iter().filter(|(_, (count, _))| is_common(*count, students)).collect();
+        let mut items: Vec<_> =
+            openers.into_iter().filter(|(_, (count, _))| is_common(*count, students)).collect();
         items.sort_by_key(|(_, (count, _))| Reverse(*count));
-        let timed = items.into_iter().take(MOST_ITEMS).map(|(key, (_, name))| Timed { key: key.clone(), name: name.clone() });
+        let timed = items
+            .into_iter()
+            .take(MOST_ITEMS)
+            .map(|(key, (_, name))| Timed { key: key.clone(), name: name.clone() });
         Preparation { yardsticks, items: timed.collect() }
     }
 
@@ -192,15 +207,26 @@ impl<'a> Features<'a> {
     pub(super) fn add(&mut self, yardstick: &Yardstick, trails: &Trails<'_>, students: &[usize]) {
         let tokens: Vec<_> = self.items.iter().map(|item| trails.find(&item.key)).collect();
         for Profile { likeness, times, .. } in yardstick.measure(trails, students) {
-            let time = |token| times.binary_search_by_key(&token, |spent| spent.item).ok().map(|place| times[place]);
+            let time =
+                |token| times.binary_search_by_key(&token, |spent| spent.item).ok().map(|place| times[place]);
             // Without the logarithm, one long sitting would decide who is whose neighbour.
-            let times = tokens.iter().map(|token| token.and_then(time).map_or(0.0, |spent| (spent.measured + spent.imputed).ln_1p()));
-            self.columns.iter_mut().zip(likeness.values().into_iter().chain(times)).for_each(|(column, value)| column.push(value));
+            let times = tokens.iter().map(|token| {
+                token.and_then(time).map_or(0.0, |spent| (spent.measured + spent.imputed).ln_1p())
+            });
+            self.columns
+                .iter_mut()
+                .zip(likeness.values().into_iter().chain(times))
+                .for_each(|(column, value)| column.push(value));
         }
     }
 
     pub(super) fn table(self) -> Result<Table, models::Error> {
-        let names = Likeness::NAMES.map(String::from).into_iter().chain(self.items.iter().map(|item| format!("time on {}", item.key)));
-        Ok(names.zip(self.columns).try_fold(Table::new(), |table, (name, column)| table.with(name, column))?)
+        let names = Likeness::NAMES
+            .map(String::from)
+            .into_iter()
+            .chain(self.items.iter().map(|item| format!("time on {}", item.key)));
+        Ok(names
+            .zip(self.columns)
+            .try_fold(Table::new(), |table, (name, column)| table.with(name, column))?)
     }
 }

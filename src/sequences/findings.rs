@@ -9,8 +9,14 @@ use super::{Comparison, Paths, Sequences, StudentPath};
 use crate::words::{count, count_verb, list, percent};
 
 pub(super) fn of_paths(paths: &Paths) -> Vec<String> {
-    let findings =
-        [Some(path(paths)), Some(typical(paths)), idle(paths), moves(paths), Some(time(paths)), grades(paths)];
+    let findings = [
+        Some(path(paths)),
+        Some(typical(paths)),
+        idle(paths),
+        moves(paths),
+        Some(time(paths)),
+        grades(paths),
+    ];
     findings.into_iter().flatten().collect()
 }
 
@@ -29,7 +35,7 @@ fn path(paths: &Paths) -> String {
     } else {
         format!(
             "The optimal path is taken to be the order in which the class first opened things: {steps}{ends}. Set \
-             `optimal_path` to give your own."
+             “optimal_path” to give your own."
         )
     }
 }
@@ -47,15 +53,20 @@ fn typical(paths: &Paths) -> String {
 fn idle(paths: &Paths) -> Option<String> {
     let idle: Vec<_> = paths.students.iter().filter(|student| student.sequence.is_empty()).collect();
     let names = list(idle.iter().map(|student| &student.student));
-    (!idle.is_empty())
-        .then(|| format!("{} opened no course material: {names}.", count_verb(idle.len(), "student", "has", "have")))
+    (!idle.is_empty()).then(|| {
+        format!("{} opened no course material: {names}.", count_verb(idle.len(), "student", "has", "have"))
+    })
 }
 
 fn moves(paths: &Paths) -> Option<String> {
     let top = paths.transitions.first()?;
     let (from, to, times) = (quoted(paths, top.from), quoted(paths, top.to), count(top.times, "time"));
     let back = paths.revisited().first().map(|activity| {
-        format!(" Students came back most to “{}” ({}).", activity.entry.name, count(activity.returns, "time"))
+        format!(
+            " Students came back most to “{}” ({}).",
+            activity.entry.name,
+            count(activity.returns, "time")
+        )
     });
     Some(format!("The commonest move is from {from} to {to} ({times}).{}", back.unwrap_or_default()))
 }
@@ -74,17 +85,19 @@ fn time(paths: &Paths) -> String {
 fn grades(paths: &Paths) -> Option<String> {
     let Correlation { rho, interval, .. } = paths.similarity_and_grade?;
     let (low, high) = interval.unwrap_or((rho, rho));
+    let visits = paths.length_and_grade?.rho;
     let link = match (low > 0.0, high < 0.0) {
         (true, _) => "goes with higher grades",
         (_, true) => "goes with lower grades",
         _ => "has no clear link with grades",
     };
     Some(format!(
-        "Keeping close to the path {link} (rank correlation {}, 95% interval {} to {}). For the mere number of visits it is {}.",
+        "Keeping close to the path {link} (rank correlation {}, 95% interval {} to {}). For the mere number of visits it is {}{}.",
         number(rho, 2),
         number(low, 2),
         number(high, 2),
-        number(paths.length_and_grade?.rho, 2),
+        number(visits, 2),
+        if low > 0.0 && visits >= low { ", so the link may only reflect how much students do" } else { "" },
     ))
 }
 
@@ -110,11 +123,14 @@ pub(super) fn of_model(study: &Sequences) -> Vec<String> {
 }
 
 fn left_out(study: &Sequences) -> Option<String> {
-    let others = study.paths.iter().map(|paths| paths.students.len()).sum::<usize>() - study.predictions.len();
-    let why = study.options.week.map(|week| format!(" or no place on the course in week {week}")).unwrap_or_default();
-    (others > 0).then(|| {
-        format!("The model leaves out {} with no grade{why}.", count(others, "student"))
-    })
+    let others =
+        study.paths.iter().map(|paths| paths.students.len()).sum::<usize>() - study.predictions.len();
+    let why = study
+        .options
+        .week
+        .map(|week| format!(" or no place on the course in week {week}"))
+        .unwrap_or_default();
+    (others > 0).then(|| format!("The model leaves out {} with no grade{why}.", count(others, "student")))
 }
 
 fn scored(study: &Sequences, names: &[String]) -> String {
@@ -123,7 +139,8 @@ fn scored(study: &Sequences, names: &[String]) -> String {
         format!("{name} for {}", count(size, "student"))
     });
     let model = study.trained.as_ref().map(ToString::to_string).unwrap_or_default();
-    let week = study.options.week.map(|week| format!(" from the clicks up to week {week}")).unwrap_or_default();
+    let week =
+        study.options.week.map(|week| format!(" from the clicks up to week {week}")).unwrap_or_default();
     format!("The saved model ({model}) predicts{week} a grade of {}.", list(sizes))
 }
 
@@ -135,7 +152,8 @@ fn verdict(comparison: &Comparison, week: Option<u32>) -> String {
         _ if model.balanced_accuracy > comparison.chance() => "not clearly better than chance",
         _ => "no better than chance",
     };
-    let interval = model.interval.map(|(low, high)| format!(" (95% interval {} to {})", percent(low), percent(high)));
+    let interval =
+        model.interval.map(|(low, high)| format!(" (95% interval {} to {})", percent(low), percent(high)));
     format!(
         "Sequences and times{when} predict the grade band {how}. On average over the bands, the model finds {} of a \
          band's students{}, where guessing finds {}. It puts {} of all students in the right band; always guessing the \
@@ -164,10 +182,14 @@ fn lowest(comparison: &Comparison, name: &str) -> Option<String> {
 fn bands(bands: &Bands) -> String {
     let source = match bands.source {
         BandSource::Scale(top) => {
-            format!("They begin at 45% and 60% of a scale taken to end at {top}; set `bands` to give your own.")
+            format!(
+                "The upper two begin at 45% and 60% of a scale taken to end at {top}; set “bands” to give your own."
+            )
         }
-        BandSource::Thirds => "They divide the students as evenly as the grades allow; set `bands` to give your own.".into(),
-        _ => "They come from `bands`.".into(),
+        BandSource::Thirds => {
+            "They divide the students as evenly as the grades allow; set “bands” to give your own.".into()
+        }
+        _ => "They come from “bands”.".into(),
     };
     let dropped = (!bands.dropped.is_empty()).then(|| {
         format!(
@@ -175,5 +197,9 @@ fn bands(bands: &Bands) -> String {
             list(&bands.dropped)
         )
     });
-    format!("The bands are {}. {source}{}", list(bands.names()), dropped.unwrap_or_default())
+    format!(
+        "The bands are {}. {source}{}",
+        list(bands.names().iter().map(|name| format!("“{name}”"))),
+        dropped.unwrap_or_default()
+    )
 }

@@ -21,6 +21,7 @@
 mod compare;
 mod design;
 mod findings;
+mod grove;
 mod page;
 mod panel;
 mod paths;
@@ -149,9 +150,10 @@ impl Sequences {
         let cohorts = || classes.iter().map(|class| class.cohort);
         let paths: Vec<Paths> =
             classes.iter().map(|class| Paths::new(&class.view, &class.trails, &class.rules)).collect();
-        let warnings = classes.iter().zip(&paths).flat_map(|(class, paths)| {
-            paths.warnings.iter().map(|warning| named(classes, class, warning))
-        });
+        let warnings = classes
+            .iter()
+            .zip(&paths)
+            .flat_map(|(class, paths)| paths.warnings.iter().map(|warning| named(classes, class, warning)));
         Self {
             cohorts: cohorts().map(|cohort| cohort.name().to_owned()).collect(),
             is_made_up: cohorts().any(Cohort::is_made_up),

@@ -32,7 +32,10 @@ impl Sequences {
         page = page.part("All cohorts").section(findings(self.model_findings()));
         page = self.model_sections().into_iter().fold(page, Page::section);
         self.cohorts.iter().zip(&self.paths).fold(page, |page, (name, paths)| {
-            paths.sections().into_iter().fold(page.part(name).section(findings(paths.findings.clone())), Page::section)
+            paths
+                .sections()
+                .into_iter()
+                .fold(page.part(name).section(findings(paths.findings.clone())), Page::section)
         })
     }
 
@@ -51,15 +54,17 @@ impl Sequences {
         let (names, is_several) = (self.band_names(), self.cohorts.len() > 1);
         let cohort = is_several.then(|| Heading::new("Cohort"));
         let scores = names.iter().map(|name| Heading::new(format!("Score: {name}")));
-        let headings = [Heading::new("Student")].into_iter().chain(cohort).chain([Heading::new("Predicted grade")]);
+        let headings =
+            [Heading::new("Student")].into_iter().chain(cohort).chain([Heading::new("Predicted grade")]);
         let mut predictions: Vec<_> = self.predictions.iter().collect();
         predictions.sort_by(|a, b| a.predicted.cmp(&b.predicted).then(b.scores[0].total_cmp(&a.scores[0])));
-        let table = predictions.into_iter().fold(DataTable::new(headings.chain(scores).collect()), |table, found| {
-            let cohort = is_several.then(|| Cell::text(&self.cohorts[found.cohort]));
-            let band = Cell::sorted(&names[found.predicted], found.predicted as f64);
-            let cells = [Cell::text(&found.student)].into_iter().chain(cohort).chain([band]);
-            table.row(cells.chain(found.scores.iter().map(|&score| Cell::bar(score, 1.0, 2))).collect())
-        });
+        let table =
+            predictions.into_iter().fold(DataTable::new(headings.chain(scores).collect()), |table, found| {
+                let cohort = is_several.then(|| Cell::text(&self.cohorts[found.cohort]));
+                let band = Cell::sorted(&names[found.predicted], found.predicted as f64);
+                let cells = [Cell::text(&found.student)].into_iter().chain(cohort).chain([band]);
+                table.row(cells.chain(found.scores.iter().map(|&score| Cell::bar(score, 1.0, 2))).collect())
+            });
         Section::new("Predicted grade bands")
             .text("The scores add up to 1, but are not probabilities: the model learnt as if the bands were equally common.")
             .table(table.interactive())
@@ -67,12 +72,18 @@ impl Sequences {
 
     fn accuracy(&self, comparison: &Comparison) -> Section {
         let names = self.band_names();
-        let intervals = comparison.methods().fold(Intervals::new("Balanced accuracy, with 95% intervals"), |chart, found| {
-            let note = format!("{} right overall", percent(found.accuracy));
-            chart.row(label(found.method), found.balanced_accuracy, found.interval, note)
-        });
+        let intervals = comparison.methods().fold(
+            Intervals::new("Balanced accuracy, with 95% intervals"),
+            |chart, found| {
+                let note = format!("{} right overall", percent(found.accuracy));
+                chart.row(label(found.method), found.balanced_accuracy, found.interval, note)
+            },
+        );
         let counts = comparison.model.confusion.iter().flatten().map(|&count| count as f64).collect();
-        let title = format!("Students by actual and predicted grade: {}", label(comparison.model.method).to_lowercase());
+        let title = format!(
+            "Students by actual and predicted grade: {}",
+            label(comparison.model.method).to_lowercase()
+        );
         let confusion = HeatMap::new(title, names.clone(), names.clone(), counts).axes("Predicted", "Actual");
 
         let mut table = DataTable::new(vec![
@@ -86,7 +97,8 @@ impl Sequences {
         for (band, name) in names.iter().enumerate() {
             for found in comparison.methods() {
                 let score = found.bands[band];
-                let rates = [score.precision, score.recall, score.f1].map(|rate| Cell::number(rate.unwrap_or(f64::NAN), 2));
+                let rates = [score.precision, score.recall, score.f1]
+                    .map(|rate| Cell::number(rate.unwrap_or(f64::NAN), 2));
                 let cells = [name, label(found.method)].map(Cell::text).into_iter().chain(rates);
                 table = table.row(cells.chain([Cell::number(score.students as f64, 0)]).collect());
             }
@@ -101,9 +113,11 @@ impl Sequences {
         };
         Section::new("Predicting grade bands")
             .text(method)
-            .text("Balanced accuracy is the share of a band's students that is found, averaged over the bands.")
+            .text(
+                "Balanced accuracy is the share of a band's students that is found, averaged over the bands.",
+            )
             .chart(intervals.range(0.0, 1.0))
-            .chart(confusion.legend("Students").values(0))
+            .chart(confusion.values(0))
             .table(table)
     }
 }

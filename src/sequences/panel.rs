@@ -5,8 +5,8 @@ use std::fmt;
 
 use engagement_core::{Progress, Table};
 use engagement_models::{
-    Balanced, DecisionTree, Dimension, Domain, Error, ForestClassifier, ForestClassifierModel, Labelled, Learner,
-    Model, Neighbours, NeighboursModel, Search, Strategy, TreeModel, Tunable,
+    Balanced, DecisionTree, Dimension, Domain, Error, ForestClassifierModel, Labelled, Learner, Model,
+    Neighbours, NeighboursModel, Search, Strategy, TreeModel, Tunable,
 };
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -14,6 +14,7 @@ use rand_pcg::Pcg64;
 use serde::{Deserialize, Serialize};
 
 use super::design::FEWEST_IN_BAND;
+use super::grove;
 use crate::words::list;
 
 const SEARCH: Search = Search { strategy: Strategy::Grid, folds: 3 };
@@ -109,17 +110,22 @@ impl Learner for Panel {
 
     fn fit(&self, data: &Labelled, seed: u64) -> Result<PanelModel, Error> {
         let few = sample(data, MOST_TO_TUNE, seed);
-        let tree = [grid::<DecisionTree>("depth", &DEPTHS, |of, depth| of.learner.max_depth = Some(depth as usize))];
-        let forest = [
-            grid::<ForestClassifier>("trees", &[100.0, 150.0, 200.0], |of, trees| of.learner.trees = trees as usize),
-            grid::<ForestClassifier>("depth", &DEPTHS, |of, depth| of.learner.max_depth = Some(depth as usize)),
-        ];
-        let neighbours =
-            [grid::<Neighbours>("neighbours", &[2.0, 4.0, 8.0, 10.0, 20.0], |of, k| of.learner.count = k as usize)];
+        let tree =
+            [grid::<DecisionTree>("depth", &DEPTHS, |of, depth| of.learner.max_depth = Some(depth as usize))];
+        let neighbours = [grid::<Neighbours>("neighbours", &[2.0, 4.0, 8.0, 10.0, 20.0], |of, k| {
+            of.learner.count = k as usize
+        })];
         Ok(PanelModel([
             tune(FAMILIES[0], &tree, &few, data, seed, Fitted::Tree)?,
-            tune(FAMILIES[1], &forest, &few, data, seed, Fitted::Forest)?,
-            tune(FAMILIES[2], &neighbours, &few, &sample(data, MOST_NEIGHBOURS, seed), seed, Fitted::Neighbours)?,
+            tune_forest(&few, data, seed)?,
+            tune(
+                FAMILIES[2],
+                &neighbours,
+                &few,
+                &sample(data, MOST_NEIGHBOURS, seed),
+                seed,
+                Fitted::Neighbours,
+            )?,
         ]))
     }
 }
@@ -159,8 +165,21 @@ where
     let learner = Balanced::<L>::default();
     let space = [space, &learner.space(0)].concat();
     let found = SEARCH.run_over(&space, &learner, few, seed, Progress::NONE)?;
-    let choice = Choice { family: family.into(), settings: found.winner.settings, inner_auc: found.winner.score };
+    let choice =
+        Choice { family: family.into(), settings: found.winner.settings, inner_auc: found.winner.score };
     Ok(Member { choice, model: wrap(found.best.fit(all, seed)?) })
+}
+
+fn tune_forest(few: &Labelled, all: &Labelled, seed: u64) -> Result<Member, Error> {
+    let (best, inner_auc) = grove::best(&DEPTHS, few, SEARCH.folds, seed)?;
+    let settings = [
+        ("trees", best.learner.trees.to_string()),
+        ("depth", best.learner.max_depth.unwrap_or_default().to_string()),
+        ("balance", format!("{:?}", best.balance).to_lowercase()),
+    ];
+    let settings = settings.map(|(name, value)| (name.to_owned(), value)).into();
+    let choice = Choice { family: FAMILIES[1].into(), settings, inner_auc };
+    Ok(Member { choice, model: Fitted::Forest(best.fit(all, seed)?) })
 }
 
 /// About `most` random rows, with the bands in proportion and none left too small.

@@ -166,7 +166,8 @@ impl Paths {
                 times: profile.times,
             });
         }
-        let grades: Vec<f64> = view.students().iter().map(|student| student.grade.unwrap_or(f64::NAN)).collect();
+        let grades: Vec<f64> =
+            view.students().iter().map(|student| student.grade.unwrap_or(f64::NAN)).collect();
         let with_grade = |feature: fn(&Likeness) -> f64| {
             let values: Vec<f64> = students.iter().map(|student| feature(&student.likeness)).collect();
             spearman(&values, &grades).filter(|found| found.n >= FEWEST_GRADES)

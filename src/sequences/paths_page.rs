@@ -26,15 +26,21 @@ impl Paths {
         let labels = (0..self.activities.len() as Token).map(|token| self.titled(token)).collect();
         let mut students: Vec<_> = self.students.iter().collect();
         students.sort_by(|a, b| b.likeness.similarity.total_cmp(&a.likeness.similarity));
-        let strips = Strips::new("Each student's sequence, the most like the path first", labels, indices(&self.path))
-            .path_name(if self.is_path_given { "Optimal path" } else { "Class's order" });
-        let strips = students.iter().fold(strips, |strips, found| strips.row(&found.student, indices(&found.sequence)));
+        let strips =
+            Strips::new("Each student's sequence, the most like the path first", labels, indices(&self.path))
+                .path_name(if self.is_path_given { "Optimal path" } else { "Class's order" });
+        let strips = students
+            .iter()
+            .fold(strips, |strips, found| strips.row(&found.student, indices(&found.sequence)));
 
         let headings = [
             Heading::new("Student"),
             Heading::new("Length").help("Visits to course material."),
-            Heading::new("Distance").help("The fewest insertions, deletions and replacements that turn the sequence into the path."),
-            Heading::new("Similarity").help("How much of the path the student's best stretch follows in order, from 0 to 1."),
+            Heading::new("Distance").help(
+                "The fewest insertions, deletions and replacements that turn the sequence into the path.",
+            ),
+            Heading::new("Similarity")
+                .help("How much of the path the student's best stretch follows in order, from 0 to 1."),
             Heading::new("Pairs").help("How many of the path's pairs of consecutive steps the student took."),
             Heading::new("Triples").help("The same for three steps."),
         ];
@@ -56,7 +62,11 @@ impl Paths {
              visit. A student who follows the path shows its colours in the same order. The path is a point of comparison, \
              not the one right way to learn.",
         );
-        self.warnings.iter().fold(section, Section::note).chart(strips).details("Every student's sequence and time", table)
+        self.warnings
+            .iter()
+            .fold(section, Section::note)
+            .chart(strips)
+            .details("Every student's sequence and time", table)
     }
 
     fn moves(&self) -> Section {
@@ -66,7 +76,8 @@ impl Paths {
                 busiest.push(token);
             }
         }
-        let busiest: Vec<Token> = self.order.iter().copied().filter(|token| busiest.contains(token)).collect();
+        let busiest: Vec<Token> =
+            self.order.iter().copied().filter(|token| busiest.contains(token)).collect();
         let mut counts = vec![0.0; busiest.len().pow(2)];
         let place = |token| busiest.iter().position(|&busy| busy == token);
         for found in &self.transitions {
@@ -76,7 +87,7 @@ impl Paths {
         }
         let labels: Vec<String> = busiest.iter().map(|&token| self.entry(token).label.clone()).collect();
         let rows = busiest.iter().map(|&token| self.titled(token)).collect();
-        let map = HeatMap::new("Transitions among the items with the commonest ones", rows, labels, counts);
+        let map = HeatMap::new("Transitions among the busiest items", rows, labels, counts);
 
         let most = self.transitions[0].times as f64;
         let table = DataTable::new(["From", "To", "Times"].map(Heading::new).into());
@@ -86,7 +97,7 @@ impl Paths {
         });
         let section = Section::new("Transitions and returns")
             .text("A transition is one item straight after another.")
-            .chart(map.axes("To", "From").legend("Transitions").values(0))
+            .chart(map.axes("To", "From").values(0))
             .table(table);
 
         let mut revisited = self.revisited();
@@ -116,12 +127,26 @@ impl Paths {
             Heading::new("Threshold").help("In minutes. A longer duration is doubtful."),
         ];
         let mut steps = vec![f64::NAN; self.activities.len()];
-        self.path.iter().enumerate().rev().for_each(|(step, &token)| steps[token as usize] = step as f64 + 1.0);
+        self.path
+            .iter()
+            .enumerate()
+            .rev()
+            .for_each(|(step, &token)| steps[token as usize] = step as f64 + 1.0);
         let table = DataTable::new(headings.into_iter().chain(time_headings()).collect()).interactive();
         let table = self.order.iter().zip(self.in_order()).fold(table, |table, (&token, found)| {
-            let numbers = [steps[token as usize], found.entry.students as f64, found.returns as f64, found.threshold_minutes];
+            let numbers = [
+                steps[token as usize],
+                found.entry.students as f64,
+                found.returns as f64,
+                found.threshold_minutes,
+            ];
             let cells = [&found.entry.label, &found.entry.name].map(Cell::text).into_iter();
-            table.row(cells.chain(numbers.map(|value| Cell::number(value, 0))).chain(time_cells(found.time)).collect())
+            table.row(
+                cells
+                    .chain(numbers.map(|value| Cell::number(value, 0)))
+                    .chain(time_cells(found.time))
+                    .collect(),
+            )
         });
         let source = match self.imputation {
             Imputation::Mean => "the item's mean",
@@ -139,8 +164,8 @@ impl Paths {
 
 fn time_headings() -> [Heading; 3] {
     [
-        Heading::new("Measured").help("Hours, over the durations that are believed."),
-        Heading::new("Imputed").help("Hours put in place of the doubtful durations."),
+        Heading::new("Measured h").help("Hours, over the durations that are believed."),
+        Heading::new("Imputed h").help("Hours put in place of the doubtful durations."),
         Heading::new("Doubtful %").help("The share of the clicks whose duration is doubtful."),
     ]
 }

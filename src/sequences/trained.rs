@@ -50,7 +50,8 @@ impl Trained {
         let mut prepared = design.prepare(&[]);
         let data = design.data(&prepared, &(0..design.rows.len()).collect::<Vec<_>>())?;
         let graded = || design.rows.chunk_by(|a, b| a.cohort == b.cohort).map(|rows| rows[0].cohort);
-        let latest = graded().max_by_key(|&cohort| design.classes[cohort].view.calendar().start()).unwrap_or(0);
+        let latest =
+            graded().max_by_key(|&cohort| design.classes[cohort].view.calendar().start()).unwrap_or(0);
         let (class, yardstick) = (&design.classes[latest], prepared.yardsticks.swap_remove(latest));
         Ok(Self {
             week: options.week,
@@ -142,8 +143,10 @@ impl Trained {
     pub(super) fn warnings(&self, class: &Class<'_>) -> Result<Vec<String>, Error> {
         self.check_span(class)?;
         let Class { view, trails, .. } = class;
-        let is_opened = |key| trails.find(key).is_some_and(|token| trails.catalogue()[token as usize].students > 0);
-        let missing: Vec<_> = self.items.iter().filter(|item| !is_opened(&item.key)).map(|item| &item.name).collect();
+        let is_opened =
+            |key| trails.find(key).is_some_and(|token| trails.catalogue()[token as usize].students > 0);
+        let missing: Vec<_> =
+            self.items.iter().filter(|item| !is_opened(&item.key)).map(|item| &item.name).collect();
         if missing.len() == self.items.len() && !missing.is_empty() {
             return Err(Error::TooLittle(format!(
                 "{} has none of the model's items, such as “{}”; use a model of this course, whose items have the same names",

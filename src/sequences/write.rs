@@ -50,9 +50,15 @@ impl Sequences {
     }
 
     /// Some rows of every cohort, each with the cohort's name and paths.
-    fn rows<'a, I: IntoIterator>(&'a self, of: impl Fn(&'a Paths) -> I) -> Rows<(&'a str, &'a Paths, I::Item)> {
+    fn rows<'a, I: IntoIterator>(
+        &'a self,
+        of: impl Fn(&'a Paths) -> I,
+    ) -> Rows<(&'a str, &'a Paths, I::Item)> {
         let cohorts = self.cohorts.iter().zip(&self.paths);
-        Rows::new(cohorts.flat_map(|(name, paths)| of(paths).into_iter().map(move |row| (name.as_str(), paths, row))))
+        Rows::new(
+            cohorts
+                .flat_map(|(name, paths)| of(paths).into_iter().map(move |row| (name.as_str(), paths, row))),
+        )
     }
 
     fn features(&self) -> Made {
@@ -78,7 +84,9 @@ impl Sequences {
             .text("label", |(.., (_, found))| &found.entry.label)
             .text("name", |(.., (_, found))| &found.entry.name)
             .text("kind", |(.., (_, found))| &found.entry.kind)
-            .optional("step", |(_, paths, (token, _))| paths.path.iter().position(|step| step == *token).map(|step| step as u32 + 1))
+            .optional("step", |(_, paths, (token, _))| {
+                paths.path.iter().position(|step| step == *token).map(|step| step as u32 + 1)
+            })
             .number("students", |(.., (_, found))| found.entry.students as f64)
             .number("returns", |(.., (_, found))| found.returns as f64)
             .number("threshold_minutes", |(.., (_, found))| found.threshold_minutes);
@@ -87,7 +95,12 @@ impl Sequences {
 
     fn times(&self) -> Made {
         let rows = self
-            .rows(|paths| paths.students.iter().flat_map(|student| student.times.iter().map(move |spent| (student, spent))))
+            .rows(|paths| {
+                paths
+                    .students
+                    .iter()
+                    .flat_map(|student| student.times.iter().map(move |spent| (student, spent)))
+            })
             .text("student", |(.., (student, _))| &student.student)
             .text("label", |(_, paths, (_, spent))| &paths.entry(spent.item).label)
             .text("name", |(_, paths, (_, spent))| &paths.entry(spent.item).name);
@@ -111,7 +124,9 @@ impl Sequences {
             .text("student", |row| &row.student)
             .text("cohort", |row| &self.cohorts[row.cohort])
             .optional("fold", |row| row.fold)
-            .with("actual", |rows| rows.iter().map(|row| Some(names[row.actual?].as_str())).collect::<Factor>())
+            .with("actual", |rows| {
+                rows.iter().map(|row| Some(names[row.actual?].as_str())).collect::<Factor>()
+            })
             .text("predicted", |row| &names[row.predicted]);
         for (band, name) in names.iter().enumerate() {
             rows = rows.number(&format!("score_{}", name.replace(' ', "_")), |row| row.scores[band]);
@@ -122,7 +137,8 @@ impl Sequences {
     fn scores(&self) -> Made {
         let names = self.band_names();
         let methods = self.comparison.iter().flat_map(Comparison::methods);
-        let bands = methods.flat_map(|found| names.iter().zip(&found.bands).map(move |(name, score)| (found, name, score)));
+        let bands = methods
+            .flat_map(|found| names.iter().zip(&found.bands).map(move |(name, score)| (found, name, score)));
         Rows::new(bands)
             .text("model", |row| row.0.method)
             .text("band", |row| row.1)

@@ -108,7 +108,9 @@ impl Catalogue {
             given_path.push(match names.step(typed, is_opened, is_early)? {
                 Some(item) => {
                     require(is_kept(item), "optimal_path", || {
-                        format!("has “{typed}”, which is on the blocklist or is no course material; take it out")
+                        format!(
+                            "has “{typed}”, which is on the blocklist or is no course material; take it out"
+                        )
                     })?;
                     *token_of.entry(item).or_insert_with(|| add(all[item].clone()))
                 }
@@ -123,7 +125,8 @@ impl Catalogue {
         let mut thresholds: Vec<_> = rules.thresholds.iter().collect();
         thresholds.sort_by_key(|(typed, _)| !names.kinds.contains_key(&fold(typed)));
         for (typed, minutes) in thresholds {
-            for token in names.items_or_kind("thresholds", typed).iter().filter_map(|item| token_of.get(item)) {
+            for token in names.items_or_kind("thresholds", typed).iter().filter_map(|item| token_of.get(item))
+            {
                 entries[*token as usize].given_threshold = Some((60.0 * minutes).round() as u32);
             }
         }
@@ -166,7 +169,9 @@ pub(super) fn course_code(view: &View<'_>) -> String {
 
 /// A for 1, Z for 26, AA for 27.
 fn letters(number: usize) -> String {
-    number.checked_sub(1).map_or(String::new(), |n| format!("{}{}", letters(n / 26), char::from(b'A' + (n % 26) as u8)))
+    number
+        .checked_sub(1)
+        .map_or(String::new(), |n| format!("{}{}", letters(n / 26), char::from(b'A' + (n % 26) as u8)))
 }
 
 /// The log's items by every way of writing them.
@@ -237,10 +242,11 @@ impl<'a> Names<'a> {
         if found.is_empty() {
             let unknown = Unmatched::new("optimal_path", typed, self.spellings());
             require(is_early, "optimal_path", || {
-                let remedy = unknown.nearest.as_ref().map_or(
-                    "write it as the log's event context does, or take it out".into(),
-                    |nearest| format!("did you mean “{nearest}”?"),
-                );
+                let remedy =
+                    unknown.nearest.as_ref().map_or(
+                        "write it as the log's event context does, or take it out".into(),
+                        |nearest| format!("did you mean “{nearest}”?"),
+                    );
                 format!("has “{typed}”, which is not in the log; {remedy}")
             })?;
             self.unmatched.push(unknown);

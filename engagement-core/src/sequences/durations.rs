@@ -51,7 +51,8 @@ pub(super) struct Tally {
 /// Each event's token, and the seconds to the next. The last lasts for ever.
 fn for_each_duration(trails: &Trails<'_>, trail: &Trail<'_>, mut visit: impl FnMut(usize, u32)) {
     let token = |activity: &crate::ActivityId| trails.catalogue.tokens[activity.index()] as usize;
-    for (activity, [time, next]) in trail.events.activities().iter().zip(trail.events.times().array_windows()) {
+    for (activity, [time, next]) in trail.events.activities().iter().zip(trail.events.times().array_windows())
+    {
         visit(token(activity), next.0 - time.0);
     }
     trail.events.activities().last().into_iter().for_each(|last| visit(token(last), u32::MAX));

@@ -46,7 +46,9 @@ impl Donors {
         let (mut squares, mut shared) = (vec![0.0_f32; self.sizes.len()], vec![0.0_f32; self.sizes.len()]);
         let mut size = 0.0;
         for spent in times {
-            let (Some(own), Some(column)) = (spent.usual(), &self.columns[spent.item as usize]) else { continue };
+            let (Some(own), Some(column)) = (spent.usual(), &self.columns[spent.item as usize]) else {
+                continue;
+            };
             size += 1.0;
             let theirs = column.minutes.iter().zip(&column.has);
             for ((squares, shared), (minutes, has)) in squares.iter_mut().zip(&mut shared).zip(theirs) {
@@ -54,7 +56,8 @@ impl Donors {
                 *shared += has;
             }
         }
-        let is_self = |donor: usize| squares[donor] == 0.0 && shared[donor] == size && self.sizes[donor] == size;
+        let is_self =
+            |donor: usize| squares[donor] == 0.0 && shared[donor] == size && self.sizes[donor] == size;
         // The bits of floats that are not negative sort as the floats do.
         let mut ranked: Vec<u64> = (0..self.sizes.len())
             .filter(|&donor| shared[donor] > 0.0 && !is_self(donor))

@@ -60,7 +60,8 @@ impl<'a> Trails<'a> {
         })?;
         let catalogue = Catalogue::new(view, rules)?;
         let items = catalogue.entries.len();
-        let students = view.measure(|| vec![false; items], |seen, events| Trail::new(events, &catalogue, seen));
+        let students =
+            view.measure(|| vec![false; items], |seen, events| Trail::new(events, &catalogue, seen));
         let by_key = catalogue.entries.iter().map(|entry| entry.key.clone()).zip(0..).collect();
         let imputation = rules.imputation.unwrap_or_default();
         let mut trails = Self { catalogue, students, imputation, order: Vec::new(), by_key };

@@ -63,8 +63,11 @@ impl Yardstick {
 
         let mut donors = vec![Vec::new(); entries.len()];
         if trails.imputation == Imputation::Nearest {
-            let active: Vec<_> =
-                students.iter().map(|&i| &trails.students[i]).filter(|trail| !trail.sequence.is_empty()).collect();
+            let active: Vec<_> = students
+                .iter()
+                .map(|&i| &trails.students[i])
+                .filter(|trail| !trail.sequence.is_empty())
+                .collect();
             let (count, mut watch) = (active.len().min(DONORS), new_watch());
             for donor in 0..count {
                 for spent in watch.time(active[donor * active.len() / count]) {
@@ -74,11 +77,16 @@ impl Yardstick {
         }
         let openers = trails.openers(students);
         let norm = |(token, donors): (usize, _)| {
-            let norm = Norm { threshold: thresholds[token], minutes: mean_minutes(&tallies[token..=token]), donors };
+            let norm =
+                Norm { threshold: thresholds[token], minutes: mean_minutes(&tallies[token..=token]), donors };
             (openers[token] > 1).then(|| (entries[token].key.clone(), norm))
         };
         Self {
-            path: trails.optimal_path(students).iter().map(|&token| entries[token as usize].key.clone()).collect(),
+            path: trails
+                .optimal_path(students)
+                .iter()
+                .map(|&token| entries[token as usize].key.clone())
+                .collect(),
             norms: donors.into_iter().enumerate().filter_map(norm).collect(),
             minutes: mean_minutes(&tallies).unwrap_or(0.0),
         }
@@ -123,7 +131,8 @@ impl Yardstick {
     /// If a student is past the last.
     pub fn measure(&self, trails: &Trails<'_>, students: &[usize]) -> Vec<Profile> {
         let (path, thresholds) = (OptimalPath::new(&self.path(trails)), self.seconds(trails));
-        let norms: Vec<Option<&Norm>> = trails.catalogue().iter().map(|entry| self.norms.get(&entry.key)).collect();
+        let norms: Vec<Option<&Norm>> =
+            trails.catalogue().iter().map(|entry| self.norms.get(&entry.key)).collect();
         let donors = Donors::new(norms.iter().map(|norm| norm.map_or(&[][..], |norm| &norm.donors)));
         let profile = |watch: &mut Stopwatch<'_, '_>, student: usize| {
             let mut times = watch.time(&trails.students[student]);

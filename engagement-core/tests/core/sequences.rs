@@ -34,7 +34,8 @@ fn lcs(a: &[Token], b: &[Token]) -> usize {
 
 fn agrees_with_plain_programs(path: &[Token], sequence: &[Token]) {
     let windows = sequence.windows(path.len().min(sequence.len()).max(1));
-    let similarity = windows.map(|window| 2.0 * lcs(path, window) as f64 / (path.len() + window.len()) as f64);
+    let similarity =
+        windows.map(|window| 2.0 * lcs(path, window) as f64 / (path.len() + window.len()) as f64);
     let shared = |n| {
         BTreeSet::from_iter(path.windows(n)).intersection(&BTreeSet::from_iter(sequence.windows(n))).count()
     };
@@ -105,7 +106,8 @@ fn small(sequences: Rules, length: u32) -> Course {
 }
 
 fn spelt(trails: &Trails<'_>, tokens: &[Token]) -> String {
-    let labels: Vec<_> = tokens.iter().map(|&token| trails.catalogue()[token as usize].label.as_str()).collect();
+    let labels: Vec<_> =
+        tokens.iter().map(|&token| trails.catalogue()[token as usize].label.as_str()).collect();
     labels.join(" ")
 }
 
@@ -117,7 +119,10 @@ fn clicks_become_labelled_tokens_with_moves_and_returns() {
     let notes = &trails.catalogue()[trails.order()[0] as usize];
     assert_eq!((&*notes.id, &*notes.kind, notes.students), ("Statistics_2024-09_A", "File", 2));
     let Moves { transitions, returns, .. } = Moves::of(&trails);
-    assert_eq!((spelt(&trails, &[transitions[0].from, transitions[0].to]), transitions[0].times), ("A T1".into(), 2));
+    assert_eq!(
+        (spelt(&trails, &[transitions[0].from, transitions[0].to]), transitions[0].times),
+        ("A T1".into(), 2)
+    );
     assert_eq!((returns.len(), spelt(&trails, &[returns[0].item]), returns[0].times), (1, "A".into(), 1));
 
     let course = small(Rules { blocklist: strings(&["forum", "Chek"]), ..Rules::default() }, 1);
@@ -134,7 +139,10 @@ fn durations_are_measured_or_imputed_and_a_student_may_have_no_sequence() {
     let notes = |student: usize| profiles[student].times[0];
     // The notes' trusted durations are 4 and 6 minutes. One click is the last, and one lasts 199 minutes.
     assert_eq!([0, 1].map(|i| (notes(i).trusted, notes(i).doubtful)), [(2, 1), (0, 1)]);
-    assert_close([notes(0).measured, notes(0).imputed, notes(1).measured, notes(1).imputed], &[10.0, 5.0, 0.0, 5.0]);
+    assert_close(
+        [notes(0).measured, notes(0).imputed, notes(1).measured, notes(1).imputed],
+        &[10.0, 5.0, 0.0, 5.0],
+    );
     assert!(profiles[2].times.is_empty());
     assert_eq!(profiles[2].likeness.values(), [0.0, 3.0, 0.0, 0.0, 0.0]);
 
@@ -146,7 +154,8 @@ fn durations_are_measured_or_imputed_and_a_student_may_have_no_sequence() {
 
 #[test]
 fn the_teachers_path_is_found_or_refused_with_the_nearest_name() {
-    let with_path = |path: &[&str], length| small(Rules { optimal_path: strings(path), ..Rules::default() }, length);
+    let with_path =
+        |path: &[&str], length| small(Rules { optimal_path: strings(path), ..Rules::default() }, length);
     let course = with_path(&["check", " file:  NOTES", "Quiz: Check"], 1);
     let trails = Trails::of(&course.view()).unwrap();
     assert_eq!(spelt(&trails, &trails.optimal_path(&[0])), "T1 A T1");

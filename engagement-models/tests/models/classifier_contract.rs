@@ -55,7 +55,10 @@ fn keeps_the_contract(learner: impl Learner<Input = Table, Target = usize, Model
     assert_eq!(reloaded(&model).predict(unseen.input()).unwrap(), expected);
     for threads in [1, 3] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        assert_eq!(pool.install(|| learner.fit(&data, 7).unwrap().predict(unseen.input()).unwrap()), expected);
+        assert_eq!(
+            pool.install(|| learner.fit(&data, 7).unwrap().predict(unseen.input()).unwrap()),
+            expected
+        );
     }
 
     let lacking = unseen.input().clone().retain(|name, _| name != "x0");
@@ -64,13 +67,15 @@ fn keeps_the_contract(learner: impl Learner<Input = Table, Target = usize, Model
     assert_eq!(model.predict(&moved.with("extra", vec![f64::NAN; 100]).unwrap()).unwrap(), expected);
     assert!(model.predict(&unseen.input().select(&[])).unwrap().is_empty());
 
-    let fit = |input: Table, target: &[usize]| learner.fit(&Labelled::new(input, target.to_vec()).unwrap(), 7);
+    let fit =
+        |input: Table, target: &[usize]| learner.fit(&Labelled::new(input, target.to_vec()).unwrap(), 7);
     let gap: Vec<f64> = (0..150).map(|row| if row == 50 { f64::NAN } else { 1.0 }).collect();
     let with_gap = fit(data.input().clone().with("gap", gap).unwrap(), data.target());
     assert!(matches!(with_gap, Err(Error::Value { row: 50, column, .. }) if column == "gap"));
     assert!(matches!(fit(data.input().clone(), &[1; 150]), Err(Error::Data(_))));
     assert!(matches!(fit(data.input().select(&[]), &[]), Err(Error::Data(_))));
-    let no_columns = fit(Table::with_rows(150), data.target()).unwrap().predict(&Table::with_rows(1)).unwrap();
+    let no_columns =
+        fit(Table::with_rows(150), data.target()).unwrap().predict(&Table::with_rows(1)).unwrap();
     assert!((no_columns[0].iter().sum::<f64>() - 1.0).abs() < 1e-9);
 }
 

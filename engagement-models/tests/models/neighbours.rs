@@ -40,7 +40,10 @@ fn probabilities_are_scikit_learns() {
 fn ties_share_the_last_places_and_weights_are_votes() {
     let data = Labelled::new(table([vec![0.0, 1.0, 1.0, 1.0, 1.0]]), vec![0, 1, 1, 1, 0]).unwrap();
     let at_zero = |count, data: &Labelled| {
-        Neighbours { count }.fit(data, 1).and_then(|model| model.predict(&table([vec![0.0]]))).map(|p| p.concat())
+        Neighbours { count }
+            .fit(data, 1)
+            .and_then(|model| model.predict(&table([vec![0.0]])))
+            .map(|p| p.concat())
     };
     assert_close(&at_zero(2, &data).unwrap(), &[1.25 / 2.0, 0.75 / 2.0], 1e-12);
     assert_close(&at_zero(99, &data).unwrap(), &[0.4, 0.6], 1e-12);
