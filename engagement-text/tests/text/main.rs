@@ -1,4 +1,5 @@
 //! Tests of languages, spaces, cohesion networks and keywords.
+#![allow(clippy::unwrap_used)]
 
 mod cohesion;
 mod csv_forum;
