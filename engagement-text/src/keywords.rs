@@ -104,7 +104,8 @@ pub fn keywords(posts: &[Post], ends: &[Time], settings: &KeywordSettings) -> Re
 /// A name and its Romanian genitives, such as `Mariei` and `Ralucăi`, to which the stemmer may give another stem.
 fn cases(name: &str) -> Vec<String> {
     let name = folded(name);
-    let genitives = name.strip_suffix('a').map(|root| [format!("{root}ei"), format!("{root}ai")]);
+    let root = name.strip_suffix("ea").or(name.strip_suffix('a'));
+    let genitives = root.map(|root| [format!("{root}ei"), format!("{root}ai")]);
     genitives.into_iter().flatten().chain([name]).collect()
 }
 
