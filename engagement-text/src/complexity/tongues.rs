@@ -13,7 +13,7 @@ pub(super) fn languages(
     texts: &[&str],
     given: Option<Language>,
 ) -> (Option<Language>, Vec<Option<Language>>) {
-    let tongues: Vec<_> = texts.par_iter().map(|text| Tongue::of(text)).collect();
+    let tongues: Vec<_> = texts.par_iter().map(|text| tongue(text)).collect();
     let posts = || texts.iter().zip(&tongues).filter(|(_, tongue)| **tongue != Tongue::Unknown);
     let bytes = |language| {
         posts().filter(|(_, tongue)| tongue.known() == language).map(|(text, _)| text.len()).sum::<usize>()
@@ -27,4 +27,14 @@ pub(super) fn languages(
         if differs && words(text).nth(FEWEST_WORDS - 1).is_some() { tongue.known() } else { main }
     };
     (main, texts.iter().zip(&tongues).map(own).collect())
+}
+
+/// A text in another alphabet is in none of our languages, even if it is unclear which one it is in.
+fn tongue(text: &str) -> Tongue {
+    let lead = |letter: char| if letter < '\u{370}' { -1 } else { 1 };
+    let is_foreign = || text.chars().filter(|c| c.is_alphabetic()).map(lead).sum::<i64>() > 0;
+    match Tongue::of(text) {
+        Tongue::Unknown if is_foreign() => Tongue::Other("und"),
+        found => found,
+    }
 }

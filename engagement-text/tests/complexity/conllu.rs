@@ -131,8 +131,8 @@ fn a_fault_is_named_with_its_line() {
 
 #[test]
 fn a_very_deep_tree_is_measured() {
-    let rows: String = (1..=50_000).map(|id| format!("{id} a a X {}\n", (id + 1) % 50_001)).collect();
-    let found = with(&read(&format!("# newdoc id = 1\n{rows}")), &[(0, &"a ".repeat(50_000))]);
+    let rows: String = (1..=50_000).map(|id| format!("{id} the the X {}\n", (id + 1) % 50_001)).collect();
+    let found = with(&read(&format!("# newdoc id = 1\n{rows}")), &[(0, &"the ".repeat(50_000))]);
     assert_values(&found, 0, &[("parse_depth", 50_000.0)]);
 }
 
