@@ -84,14 +84,16 @@ impl Graph {
         self.directed
     }
 
-    /// The summed weight of the edges that leave each node. An undirected edge leaves both its ends.
+    /// The summed weight of the edges that leave each node. An undirected edge leaves both its ends, and a loop
+    /// counts once.
     pub fn out_degrees(&self) -> Vec<f64> {
         let mut sums = vec![0.0; self.nodes];
         self.for_each_arc(|from, _, weight| sums[from] += weight);
         sums
     }
 
-    /// The summed weight of the edges that reach each node. An undirected edge reaches both its ends.
+    /// The summed weight of the edges that reach each node. An undirected edge reaches both its ends, and a loop
+    /// counts once.
     pub fn in_degrees(&self) -> Vec<f64> {
         let mut sums = vec![0.0; self.nodes];
         self.for_each_arc(|_, to, weight| sums[to] += weight);

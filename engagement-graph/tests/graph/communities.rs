@@ -4,9 +4,6 @@ use engagement_graph::{
     Cleaning, Communities, Edge, Error, Graph, MarchenkoPastur, Matrix, Progress, Sigma, Solver,
 };
 use engagement_stats::{Cancelled, Step, adjusted_rand};
-use proptest::collection::vec;
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use serde_json::Value;
@@ -115,7 +112,8 @@ fn planted_styles_are_recovered_with_an_exact_tree_on_any_number_of_threads() {
     assert_eq!(found.tree, run(3).tree);
     let styles: Vec<usize> = (0..480).map(|row| row % 8).collect();
     // Girvan-Newman favours even cuts, so it may halve a style that lies in the middle of the tree.
-    assert!(adjusted_rand(&found.labels.iter().flatten().copied().collect::<Vec<_>>(), &styles) > Some(0.8));
+    let agreement = adjusted_rand(&found.labels.iter().flatten().copied().collect::<Vec<_>>(), &styles);
+    assert!(agreement > Some(0.8), "{agreement:?}");
     let pairs = (0..480).flat_map(|from| (0..from).map(move |to| (from, to)));
     let all = pairs.map(|(from, to)| Edge { from, to, weight: found.cleaned.distance(from, to).unwrap() });
     assert_close(
@@ -167,21 +165,39 @@ fn progress_cancels() {
     assert_eq!(found.unwrap_err(), Error::Cancelled(Cancelled));
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-    #[test]
-    fn small_tables_give_sound_trees(rows in (1..7_usize).prop_flat_map(|width| vec(vec(0..3_u8, width), 0..60))) {
-        let matrix = Matrix::from_dense(rows.iter().map(|row| row.iter().map(|&cell| f64::from(cell)).collect::<Vec<_>>()))?;
-        let cleaning = Cleaning { remove_trend: rows.len() % 2 == 0, ..Cleaning::default() };
+#[test]
+fn small_tables_give_sound_trees() {
+    let (mut random, mut grouped) = (Pcg64::seed_from_u64(1), 0);
+    for _ in 0..300 {
+        let (rows, columns) = (random.random_range(0..60), random.random_range(1..7));
+        let row = |_| (0..columns).map(|_| f64::from(random.random_range(0..3))).collect::<Vec<_>>();
+        let matrix = Matrix::from_dense((0..rows).map(row)).unwrap();
+        let cleaning = Cleaning { remove_trend: rows % 2 == 0, ..Cleaning::default() };
         match (Communities { k: 3, cleaning }).run(&matrix, QUIET) {
             Ok(found) => {
-                let dense = Cleaning { solver: Solver::Dense, ..cleaning }.run(&matrix, QUIET)?;
-                assert_close(found.cleaned.eigenvalues(), dense.eigenvalues(), 1e-9);
-                prop_assert!(found.tree.edges().iter().all(|edge| (0.0..=1.0).contains(&edge.weight)));
-                prop_assert_eq!(found.labels.iter().flatten().max(), Some(&(found.count - 1)));
+                for &solver in SOLVERS {
+                    let other = Cleaning { solver, ..cleaning }.run(&matrix, QUIET).unwrap();
+                    assert_close(found.cleaned.eigenvalues(), other.eigenvalues(), 1e-9);
+                }
+                assert!(found.tree.edges().iter().all(|edge| (0.0..=1.0).contains(&edge.weight)));
+                assert_eq!(found.labels.iter().flatten().max(), Some(&(found.count - 1)));
+                grouped += 1;
             }
-            Err(error) => prop_assert!(!matches!(error, Error::Data(_)), "{error}"),
+            Err(error) => assert!(!matches!(error, Error::Data(_)), "{error}"),
+        }
+    }
+    assert!(grouped > 20, "only {grouped} tables were grouped");
+}
+
+#[test]
+fn every_solver_gives_the_default_communities() {
+    for matrix in [planted(150, 400, 5, 6), planted(400, 150, 5, 7)] {
+        let usual = Communities::default().run(&matrix, QUIET).unwrap();
+        for &solver in &SOLVERS[1..] {
+            let cleaning = Cleaning { solver, ..Cleaning::default() };
+            let found = Communities { cleaning, ..Communities::default() }.run(&matrix, QUIET).unwrap();
+            assert_close(&[length(&found.tree)], &[length(&usual.tree)], 1e-6);
+            assert_eq!(found.labels, usual.labels);
         }
     }
 }
