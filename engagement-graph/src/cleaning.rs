@@ -86,7 +86,7 @@ impl Cleaning {
         let noise = rest.max(0.0) / (count - signal.values.len()).max(1) as f64;
         let mut factors = self.factors(&signal, noise, count, progress)?;
         // Copies must tie exactly, or rounding errors would string them out into branches that can be cut.
-        for (copy, first) in rows.copies() {
+        for (copy, first) in rows.copies {
             let loadings = factors.loadings.col(first).to_owned();
             factors.loadings.col_mut(copy).copy_from(loadings);
         }

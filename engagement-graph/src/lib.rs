@@ -43,6 +43,7 @@ mod resampling;
 mod solver;
 mod spectrum;
 mod standardised;
+mod strands;
 mod tree;
 
 pub use cleaning::{Cleaned, Cleaning, Sigma};

@@ -1,21 +1,16 @@
 //! Products with the correlation matrix, which is never formed.
 //!
 //! With `Z` the rows centred and scaled to unit length, the correlations are `ZZᵀ`. Its non-zero eigenvalues are
-//! also those of `ZᵀZ`, so the work is done on the smaller of the two.
+//! also those of `ZᵀZ`, so the work is done on the smaller of the two. `Z` is dense, but is a sparse matrix `S` less
+//! each row's mean, so products are taken with `S` and then corrected.
 
 use faer::Mat;
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f64x8};
 use rayon::prelude::*;
 
 use crate::eigen::Eigenpairs;
 use crate::matrix::Row;
+use crate::strands::{Line, Strand, Strands, add};
 use crate::{BLOCK, Lanczos, Lanes, Matrix, Progress, Result, Wanted};
-
-/// Lanes that fill one cache line, so that a random access touches no second one.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Line(Lanes);
 
 /// A row of `Z`: the sparse values, less `offset` in every column.
 struct Unit<'a> {
@@ -43,126 +38,56 @@ impl<'a> Unit<'a> {
         values.iter_mut().for_each(|value| *value /= length);
         Some(Self { columns: &row.columns, values, offset: mean / length })
     }
-
-    /// The product with vectors whose coordinates are `lines`, and sum to `total`.
-    #[inline(always)]
-    fn dot<S: Simd>(&self, simd: S, lines: &[Line], total: &Lanes) -> Lanes {
-        let mut sums = [f64x8::splat(simd, 0.0); 4];
-        let ((columns, last_columns), (values, last_values)) =
-            (self.columns.as_chunks::<4>(), self.values.as_chunks::<4>());
-        for (columns, values) in columns.iter().zip(values) {
-            for index in 0..4 {
-                let line = f64x8::load_array_ref(simd, &lines[columns[index] as usize].0);
-                sums[index] = line.mul_add(values[index], sums[index]);
-            }
-        }
-        for (&column, &value) in last_columns.iter().zip(last_values) {
-            sums[0] = f64x8::load_array_ref(simd, &lines[column as usize].0).mul_add(value, sums[0]);
-        }
-        (sums[0] + sums[1] + sums[2] + sums[3] - f64x8::load_array_ref(simd, total) * self.offset).into()
-    }
-
-    /// Adds the sparse part of the row, times each factor, to `lines`.
-    #[inline(always)]
-    fn spread<S: Simd>(&self, simd: S, factors: &Lanes, lines: &mut [Line]) {
-        let factors = f64x8::load_array_ref(simd, factors);
-        for (&column, &value) in self.columns.iter().zip(&self.values) {
-            let line = &mut lines[column as usize].0;
-            factors.mul_add(value, f64x8::load_array_ref(simd, line)).store_array(line);
-        }
-    }
 }
 
 /// The rows of a matrix that vary, standardised.
-pub(crate) struct Standardised<'a> {
+pub(crate) struct Standardised {
     /// The matrix's row for each one here.
     pub(crate) placed: Vec<usize>,
-    rows: Vec<Unit<'a>>,
-    /// A product with `Zᵀ`, or the input of one with `Z`.
-    by_column: Vec<Line>,
-    /// A sum for each part of the rows. Their number depends on the data alone, so results repeat.
-    parts: Vec<Vec<Line>>,
+    /// Each row that repeats an earlier one, with the first of its kind.
+    pub(crate) copies: Vec<(usize, usize)>,
+    columns: usize,
+    offsets: Vec<f64>,
+    /// The columns of `S` if it is wide, and else its rows.
+    strands: Strands,
 }
 
-impl<'a> Standardised<'a> {
-    pub(crate) fn new(matrix: &'a Matrix) -> Self {
+impl Standardised {
+    pub(crate) fn new(matrix: &Matrix) -> Self {
         let columns = matrix.columns();
         let units = matrix.rows.par_iter().enumerate().with_min_len(64);
-        let (placed, rows): (_, Vec<_>) =
+        let (placed, units): (_, Vec<_>) =
             units.filter_map(|(index, row)| Some((index, Unit::new(row, columns)?))).unzip();
-        let cells: usize = rows.iter().map(|row| row.values.len()).sum();
-        let parts = (cells / (50 * columns).max(50_000)).next_power_of_two().min(16);
-        let by_column = vec![Line::default(); columns];
-        Self { placed, rows, parts: vec![by_column.clone(); parts], by_column }
+        let rows: Vec<Strand> = units.iter().map(|unit| (unit.columns, &*unit.values)).collect();
+        let gather = if rows.len() <= columns { Strands::of_columns } else { Strands::of_rows };
+        let offsets = units.iter().map(|unit| unit.offset).collect();
+        Self { placed, copies: copies(&rows), columns, offsets, strands: gather(&rows, columns) }
     }
 
     /// The order of the smaller of `ZZᵀ` and `ZᵀZ`.
     pub(crate) fn size(&self) -> usize {
-        self.rows.len().min(self.by_column.len())
-    }
-
-    /// Each row that repeats an earlier one, with the first of its kind.
-    pub(crate) fn copies(&self) -> Vec<(usize, usize)> {
-        let compare = |&a: &usize, &b: &usize| {
-            let bits = |row: usize| self.rows[row].values.iter().map(|value| value.to_bits());
-            self.rows[a].columns.cmp(self.rows[b].columns).then_with(|| bits(a).cmp(bits(b)))
-        };
-        let mut order: Vec<usize> = (0..self.rows.len()).collect();
-        order.sort_by(compare);
-        let kinds = order.chunk_by(|a, b| compare(a, b).is_eq());
-        kinds.flat_map(|kind| kind[1..].iter().map(|&copy| (copy, kind[0]))).collect()
+        self.placed.len().min(self.columns)
     }
 
     fn is_wide(&self) -> bool {
-        self.rows.len() <= self.by_column.len()
+        self.placed.len() <= self.columns
     }
 
     /// Multiplies by the smaller of `ZZᵀ` and `ZᵀZ`.
     pub(crate) fn multiply(&mut self, input: &[Lanes], output: &mut [Lanes]) {
         if self.is_wide() {
-            self.combine_rows(input);
-            self.combine_columns(output);
+            // ZZᵀ = SSᵀ − m·ooᵀ, for m columns and offsets o.
+            self.strands.multiply(&input.iter().copied().map(Line).collect::<Vec<_>>(), output);
+            let terms = input.iter().zip(&self.offsets).map(|(lanes, &offset)| times(*lanes, offset));
+            let total = times(terms.fold([0.0; BLOCK], add), -(self.columns as f64));
+            for (lanes, &offset) in output.iter_mut().zip(&self.offsets) {
+                *lanes = add(*lanes, times(total, offset));
+            }
         } else {
-            let by_row = self.times(input);
-            self.combine_rows(&by_row);
-            output.iter_mut().zip(&self.by_column).for_each(|(lanes, line)| *lanes = line.0);
+            // Z = SP, where P centres a vector.
+            self.strands.multiply(&centred(input), output);
+            centred(output).into_iter().zip(output).for_each(|(line, lanes)| *lanes = line.0);
         }
-    }
-
-    /// `Z·input`.
-    fn times(&mut self, input: &[Lanes]) -> Vec<Lanes> {
-        self.by_column.iter_mut().zip(input).for_each(|(line, lanes)| line.0 = *lanes);
-        let mut by_row = vec![[0.0; BLOCK]; self.rows.len()];
-        self.combine_columns(&mut by_row);
-        by_row
-    }
-
-    /// Sets `by_column` to `Zᵀ·input`.
-    fn combine_rows(&mut self, input: &[Lanes]) {
-        let height = self.rows.len().div_ceil(self.parts.len()).max(1);
-        let parts = self.parts.par_iter_mut().zip(self.rows.par_chunks(height).zip(input.par_chunks(height)));
-        parts.for_each(|(sums, (rows, input))| {
-            sums.fill(Line::default());
-            dispatch!(Level::new(), simd => for (row, factors) in rows.iter().zip(input) {
-                row.spread(simd, factors, sums);
-            });
-        });
-        let offsets =
-            self.rows.iter().zip(input).map(|(row, lanes)| lanes.map(|factor| -factor * row.offset));
-        let offset = offsets.fold([0.0; BLOCK], add);
-        self.by_column.par_iter_mut().enumerate().with_min_len(2048).for_each(|(column, line)| {
-            line.0 = self.parts.iter().map(|part| part[column].0).fold(offset, add);
-        });
-    }
-
-    /// Sets `output` to `Z·by_column`.
-    fn combine_columns(&self, output: &mut [Lanes]) {
-        let total = self.by_column.iter().map(|line| line.0).fold([0.0; BLOCK], add);
-        output.par_chunks_mut(64).zip(self.rows.par_chunks(64)).for_each(|(output, rows)| {
-            dispatch!(Level::new(), simd => for (lanes, row) in output.iter_mut().zip(rows) {
-                *lanes = row.dot(simd, &self.by_column, &total);
-            });
-        });
     }
 
     /// Eigenpairs of the smaller of `ZZᵀ` and `ZᵀZ`.
@@ -192,13 +117,13 @@ impl<'a> Standardised<'a> {
     }
 
     /// Turns [`Self::eigenpairs`] with positive values into those of the correlation matrix.
-    pub(crate) fn by_row(&mut self, mut pairs: Eigenpairs) -> Eigenpairs {
+    pub(crate) fn by_row(&self, mut pairs: Eigenpairs) -> Eigenpairs {
         if !self.is_wide() {
             for (vectors, values) in pairs.vectors.chunks_mut(BLOCK).zip(pairs.values.chunks(BLOCK)) {
                 let lanes = |at: usize| {
                     std::array::from_fn(|lane| vectors.get(lane).map_or(0.0, |vector| vector[at]))
                 };
-                let product = self.times(&(0..self.size()).map(lanes).collect::<Vec<_>>());
+                let product = self.strands.dots(&centred(&(0..self.size()).map(lanes).collect::<Vec<_>>()));
                 for (lane, (vector, value)) in vectors.iter_mut().zip(values).enumerate() {
                     *vector = product.iter().map(|lanes| lanes[lane] / value.sqrt()).collect();
                 }
@@ -208,8 +133,24 @@ impl<'a> Standardised<'a> {
     }
 }
 
-fn add(left: Lanes, right: Lanes) -> Lanes {
-    std::array::from_fn(|lane| left[lane] + right[lane])
+fn times(lanes: Lanes, factor: f64) -> Lanes {
+    lanes.map(|value| value * factor)
+}
+
+fn centred(vectors: &[Lanes]) -> Vec<Line> {
+    let shift = times(vectors.iter().copied().fold([0.0; BLOCK], add), -1.0 / vectors.len() as f64);
+    vectors.iter().map(|&lanes| Line(add(lanes, shift))).collect()
+}
+
+fn copies(rows: &[Strand]) -> Vec<(usize, usize)> {
+    let compare = |&a: &usize, &b: &usize| {
+        let bits = |row: usize| rows[row].1.iter().map(|value| value.to_bits());
+        rows[a].0.cmp(rows[b].0).then_with(|| bits(a).cmp(bits(b)))
+    };
+    let mut order: Vec<usize> = (0..rows.len()).collect();
+    order.sort_by(compare);
+    let kinds = order.chunk_by(|a, b| compare(a, b).is_eq());
+    kinds.flat_map(|kind| kind[1..].iter().map(|&copy| (copy, kind[0]))).collect()
 }
 
 impl Matrix {
