@@ -249,7 +249,7 @@ fn unreadable_rows_are_reported_with_their_lines_on_any_number_of_threads() {
 fn what_is_no_log_is_refused() {
     assert_refused(read(""), None, "is empty");
     assert_refused(read(b"PK\x03\x04"), None, "undamaged");
-    assert_refused(read("[[{\"time\":1}]]"), None, "JSON");
+    assert_refused(read("<html><body>Log in"), None, "web page");
     assert_refused(read("name,when\na,b"), Some(1), "no column “time”");
     assert_refused(read("student,time,Time\na,b,c"), Some(1), "two columns");
     assert_refused(read("student,time\na,2024-01-01\na,x\na,y"), Some(3), "2 of 3 rows");

@@ -2,11 +2,14 @@
 
 #![expect(clippy::unwrap_used)]
 
+mod containers;
 mod course;
 mod dates;
 mod exports;
+mod forms;
 mod forum;
 mod log;
+mod overlap;
 mod privacy;
 mod roster;
 mod table;
@@ -40,6 +43,19 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<(Log, LogSummary), Error> {
 
 fn span(summary: &LogSummary) -> [String; 2] {
     [summary.first, summary.last].map(|time| time.unwrap().to_string())
+}
+
+/// Each event in words: who, when, the item, the component and the action.
+fn events(log: &Log) -> Vec<String> {
+    let mut all = Vec::new();
+    for (person, events) in log.people() {
+        for (time, what, _) in events.iter() {
+            let what = &log.activities()[what.index()];
+            let item = &log.items()[what.item].name;
+            all.push(format!("{} | {time} | {item} | {} | {}", person.name, what.component, what.action));
+        }
+    }
+    all
 }
 
 #[track_caller]
