@@ -1,0 +1,46 @@
+//! A roster of many courses.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::grid::Grid;
+use super::{RosterFile, columns};
+use crate::Error;
+use crate::read::Header;
+
+/// One course's rows.
+#[derive(Clone)]
+pub(crate) struct Excerpt {
+    header: Header,
+    lines: Vec<u64>,
+    rows: Vec<Vec<String>>,
+}
+
+impl Excerpt {
+    pub(crate) fn cells(&self) -> (&[String], &[Vec<String>]) {
+        (&self.header.names, &self.rows)
+    }
+
+    pub(super) fn grid<'a>(&self, path: &'a Path) -> Grid<'a> {
+        let Self { header, lines, rows } = self.clone();
+        Grid { path, header, lines, rows }
+    }
+}
+
+impl RosterFile {
+    /// Each course's rows, by its name in lower case.
+    pub(crate) fn by_course(&self) -> Result<BTreeMap<String, Excerpt>, Error> {
+        let Grid { header, lines, rows, .. } = Grid::read(&self.file, |header| columns::score(header, self))?;
+        let Some(course) = columns::course_of(&header) else {
+            return Err(header.lacks("course", "the log has several courses, so each row must say which it is of", &self.file));
+        };
+        let mut courses = BTreeMap::new();
+        for (line, row) in lines.into_iter().zip(rows) {
+            let empty = || Excerpt { header: header.clone(), lines: Vec::new(), rows: Vec::new() };
+            let own: &mut Excerpt = courses.entry(course(&row).to_lowercase()).or_insert_with(empty);
+            own.lines.push(line);
+            own.rows.push(row);
+        }
+        Ok(courses)
+    }
+}
