@@ -21,6 +21,7 @@
 mod compare;
 mod discussion;
 mod findings;
+mod grades;
 mod indices;
 mod page;
 mod people;
@@ -31,6 +32,7 @@ mod views;
 
 pub use compare::{Comparison, Difference, Test};
 pub use discussion::{Discussion, Participant, Standing};
+pub use grades::{GradeModel, GradePrediction, Grades, ModelOptions, Part, Score, SizeScore, Transfer};
 pub use indices::{Family, Index};
 pub use people::Role;
 pub use replies::Question;
@@ -46,6 +48,8 @@ use serde::Serialize;
 
 use crate::cohort::folders;
 use crate::{Cohort, Error};
+
+const POSTS: &str = "posts.jsonl";
 
 /// How to run the study.
 #[derive(Clone, Debug)]
@@ -65,7 +69,7 @@ pub struct Options<'a> {
     /// Also writes the posts as `posts.jsonl`, with a script that parses them. It is refused under pseudonyms.
     pub export_posts: bool,
     /// How to predict the grades, where there are any. With `None`, they are not predicted.
-    pub model: Option<()>,
+    pub model: Option<ModelOptions>,
 }
 
 impl Default for Options<'_> {
@@ -78,7 +82,7 @@ impl Default for Options<'_> {
             parses: &[],
             wordnet: None,
             export_posts: false,
-            model: None,
+            model: Some(ModelOptions::default()),
         }
     }
 }
@@ -98,12 +102,14 @@ pub struct ForumStudy {
     /// Each cohort beside the one before it.
     pub comparisons: Vec<Comparison>,
     /// How well the grades are predicted, if that was asked for and any cohort has enough of them.
-    pub grades: Option<()>,
+    pub grades: Option<Grades>,
     /// Each cohort's posts, if they are to be exported.
     #[serde(skip)]
     posts: Vec<Vec<Post>>,
     #[serde(skip)]
     inputs: Vec<PathBuf>,
+    #[serde(skip)]
+    is_pseudonymised: bool,
 }
 
 impl ForumStudy {
@@ -124,7 +130,7 @@ impl ForumStudy {
             posts.extend(options.export_posts.then_some(measured));
         }
         let comparisons: Vec<_> = found.windows(2).map(|pair| Comparison::of([&pair[0], &pair[1]])).collect();
-        let (grades, of_grades) = (None, Vec::new());
+        let (grades, of_grades) = Grades::run(cohorts, &views, &found, options, progress)?;
 
         let of_forums: Vec<String> = match &found[..] {
             [only] => only.findings.clone(),
@@ -139,6 +145,7 @@ impl ForumStudy {
             grades,
             posts,
             inputs: cohorts.iter().flat_map(Cohort::files).map(Path::to_owned).collect(),
+            is_pseudonymised: cohorts.iter().any(Cohort::is_pseudonymised),
         })
     }
 
@@ -150,15 +157,21 @@ impl ForumStudy {
     ///
     /// # Errors
     ///
-    /// If a file cannot be written, or is one of the inputs.
+    /// If a file cannot be written, or is one of the inputs; and under pseudonyms, if the folder has exported posts.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
+        let (folder, places) = (folder.as_ref(), folders(self.cohorts.iter().map(|cohort| cohort.name.as_str())));
+        // The folder would be shared as if it were safe.
+        let mut exports = places.iter().map(|place| folder.join(place).join(POSTS));
+        if let Some(export) = exports.find(|export| self.is_pseudonymised && export.exists()) {
+            let problem = "has the posts' text, from a run without pseudonyms; delete it, or write somewhere else";
+            return Err(engagement_io::Error::invalid(&export, problem).into());
+        }
         let mut output = Output::create(folder, self.inputs.iter().map(PathBuf::as_path))?;
-        let places = folders(self.cohorts.iter().map(|cohort| cohort.name.as_str()));
         for (cohort, place) in self.cohorts.iter().zip(&places) {
             cohort.write_tables(&mut output, place)?;
         }
         for (posts, place) in self.posts.iter().zip(&places) {
-            output.file(place.join("posts.jsonl"), |file| export_posts(posts, file))?;
+            output.file(place.join(POSTS), |file| export_posts(posts, file))?;
         }
         if !self.posts.is_empty() {
             output.file("parse_posts.py", |file| file.write_all(SPACY_SCRIPT.as_bytes()))?;
@@ -166,6 +179,7 @@ impl ForumStudy {
         if !self.comparisons.is_empty() {
             output.table("comparison.csv", &tables::comparisons(&self.comparisons)?)?;
         }
+        self.grades.iter().try_for_each(|grades| grades.write_tables(&mut output))?;
         crate::output::write_result(&mut output, self, &self.page())?;
         Ok(output.commit()?)
     }
@@ -179,7 +193,7 @@ impl Options<'_> {
         let is_private = cohorts.iter().any(Cohort::is_pseudonymised);
         require(!(self.export_posts && is_private), "export_posts", "would write the posts' text, which pseudonyms forbid; leave out one of the two")?;
         require([0, cohorts.len()].contains(&self.parses.len()), "parses", "must be one file for each cohort, in their order")?;
-        Ok(())
+        self.model.iter().try_for_each(ModelOptions::check)
     }
 }
 
