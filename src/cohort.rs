@@ -33,7 +33,7 @@ impl Cohort {
         Ok(sources.into_iter().zip(loaded).map(|(source, loaded)| Self::of_files(source, loaded)).collect())
     }
 
-    fn of_files(source: CourseSource, (course, provenance): (Course, Provenance)) -> Self {
+    pub(crate) fn of_files(source: CourseSource, (course, provenance): (Course, Provenance)) -> Self {
         let name = name_of(&course).unwrap_or(&provenance.log_file).to_owned();
         Self { name, course, files: Some((source, provenance)) }
     }

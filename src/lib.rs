@@ -25,6 +25,7 @@ pub mod drivers;
 mod error;
 pub mod fit;
 pub mod forum;
+pub mod institution;
 pub mod metrics;
 mod output;
 pub mod overview;

@@ -1,6 +1,29 @@
 //! Turns a list of results into a table, a column at a time.
 
-use engagement_core::{Column, Factor, Table, TableError, Time};
+use engagement_core::{Column, Date, Factor, Numbers, Table, TableError, Time};
+
+/// A type whose values make a numeric column.
+pub(crate) trait Number {
+    const KIND: Numbers;
+
+    fn value(self) -> f64;
+}
+
+macro_rules! numbers {
+    ($kind:ident: $($type:ty),+ => $value:expr) => {$(
+        impl Number for $type {
+            const KIND: Numbers = Numbers::$kind;
+
+            fn value(self) -> f64 {
+                $value(self)
+            }
+        }
+    )+};
+}
+
+numbers!(Real: f64 => f64::from);
+numbers!(Whole: i32, u32, u64, usize => |whole| whole as f64);
+numbers!(Flags: bool => f64::from);
 
 /// A table in the making. The first error is kept in `table`.
 pub(crate) struct Rows<T> {
@@ -23,12 +46,19 @@ impl<T> Rows<T> {
         self.try_with(name, Ok(column))
     }
 
-    pub(crate) fn number(self, name: &str, value: impl Fn(&T) -> f64) -> Self {
-        self.with(name, |rows| rows.iter().map(value).collect::<Vec<_>>())
+    pub(crate) fn number<N: Number>(self, name: &str, value: impl Fn(&T) -> N) -> Self {
+        self.optional(name, |row| Some(value(row)))
     }
 
-    pub(crate) fn optional<N: Into<f64>>(self, name: &str, value: impl Fn(&T) -> Option<N>) -> Self {
-        self.number(name, |row| value(row).map_or(f64::NAN, Into::into))
+    pub(crate) fn optional<N: Number>(self, name: &str, value: impl Fn(&T) -> Option<N>) -> Self {
+        let rows = self.with(name, |rows| rows.iter().map(|row| value(row).map_or(f64::NAN, N::value)).collect::<Vec<_>>());
+        Self { table: rows.table.map(|table| table.declare(name, N::KIND)), ..rows }
+    }
+
+    pub(crate) fn date(self, name: &str, value: impl Fn(&T) -> Option<Date>) -> Self {
+        let day = |row| Some((Time::try_from(value(row)?).ok()?.seconds() / 86_400) as i32);
+        let column = Column::Date(self.rows.iter().map(day).collect());
+        self.try_with(name, Ok(column))
     }
 
     pub(crate) fn time(self, name: &str, value: impl Fn(&T) -> Option<Time>) -> Self {

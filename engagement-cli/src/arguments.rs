@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{ArgAction, Args, Parser, Subcommand, value_parser};
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, value_parser};
 use engagement::core::Date;
 use engagement::drivers::Target;
-use engagement::io::{CourseSource, DateOrder, Error, Key, People, RosterFile, TimeZone};
+use engagement::io::{CourseSource, DateOrder, Error, Key, People, RosterFile, TableFormat, TimeZone};
 use engagement::models::{Classifier, Regression};
 use engagement::risk::Label;
 
@@ -31,15 +31,18 @@ pub(crate) struct Arguments {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Write a report that opens in a browser, with its tables
+    /// Write a report that opens in a browser, on one course or on a log or folder of many
     Report {
         #[command(flatten)]
         study: Study,
         /// Add the studies that fit models, which take longer
         #[arg(long)]
         full: bool,
+        /// For many courses: the last report's folder, against which alerts are new, continuing or cleared
+        #[arg(long, value_name = "DIR")]
+        previous: Option<PathBuf>,
     },
-    /// Write the scores as CSV tables
+    /// Write the scores as tables, for one course or for a log or folder of many
     Metrics {
         #[command(flatten)]
         study: Study,
@@ -174,7 +177,7 @@ pub(crate) enum Command {
 #[derive(Subcommand)]
 pub(crate) enum Risk {
     /// Learn from past cohorts, as they stood at the end of --week
-    #[command(mut_arg("week", |week| week.required(true)), mut_arg("path", |out| out.hide(true)))]
+    #[command(mut_arg("week", |week| week.required(true)), mut_arg("path", |out| out.hide(true)), mut_arg("format", |out| out.hide(true)))]
     Train {
         #[command(flatten)]
         study: Study,
@@ -238,7 +241,28 @@ pub(crate) struct Budget {
 pub(crate) struct Folder {
     /// The folder to write to
     #[arg(long = "out", value_name = "DIR", default_value = "results")]
-    pub path: PathBuf,
+    path: PathBuf,
+    /// The kind of file for tables
+    #[arg(long, value_enum, default_value = "csv")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Csv,
+    #[cfg(feature = "parquet")]
+    Parquet,
+}
+
+impl Folder {
+    pub(crate) fn folder(&self) -> engagement::io::Folder {
+        let format = match self.format {
+            Format::Csv => TableFormat::Csv,
+            #[cfg(feature = "parquet")]
+            Format::Parquet => TableFormat::Parquet,
+        };
+        engagement::io::Folder::new(&self.path, format)
+    }
 }
 
 #[derive(Args)]

@@ -3,6 +3,7 @@
 mod arguments;
 mod communities;
 mod forum;
+mod scores;
 mod sequences;
 mod terminal;
 
@@ -18,7 +19,7 @@ use engagement::fit::{Fit, Fitted};
 use engagement::io::{Identified, Key, write_table};
 use engagement::metrics::Scoring;
 use engagement::models::{Classifier, Pipeline, Search, Strategy};
-use engagement::overview::{self, Overview};
+use engagement::institution::{self, Product};
 use engagement::risk::{Backtest, PaperOptions, PaperStudy, RiskList, Trained};
 use engagement::tune::Tune;
 use engagement::{Cohort, write_simulation};
@@ -51,18 +52,13 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
     let show = |step: Step| terminal.show(step);
     let progress = Progress::new(&show);
     let written = match command {
-        Command::Report { study, full } => {
-            let cohorts = load(&study, progress)?;
-            let overview =
-                Overview::run(&cohorts, &overview::Options { week: study.week, full, seed }, progress)?;
-            say_notes(overview.scoring(), terminal);
-            overview.write(&study.out.path)?
+        Command::Report { study, full, previous } => {
+            let options = institution::Options { product: Product::Report { full }, week: study.week, seed, previous };
+            scores::run(&study, &options, terminal, progress)?
         }
         Command::Metrics { study, all } => {
-            let cohorts = load(&study, progress)?;
-            let (scoring, out) = (Scoring::run(&cohorts, study.week)?, &study.out.path);
-            say_notes(&scoring, terminal);
-            if all { scoring.write_all_tables(out, progress)? } else { scoring.write_tables(out)? }
+            let options = institution::Options { product: Product::Tables { all }, week: study.week, seed, previous: None };
+            scores::run(&study, &options, terminal, progress)?
         }
         Command::Drivers { study, target } => {
             let (cohorts, options) =
@@ -160,8 +156,12 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
             return Ok(terminal.print(&text)?);
         }
     };
-    written.iter().for_each(|path| terminal.say(&format!("wrote {}", path.display())));
+    say_written(&written, terminal);
     Ok(())
+}
+
+fn say_written(paths: &[PathBuf], terminal: &Terminal) {
+    paths.iter().for_each(|path| terminal.say(&format!("wrote {}", path.display())));
 }
 
 fn risk(

@@ -44,7 +44,7 @@ pub(crate) fn run(study: &Study, options: &Options, terminal: &Terminal, progres
 fn cohorts(cohorts: &[Cohort], study: &Study, options: &Options, terminal: &Terminal, progress: Progress<'_>) -> Result<Vec<PathBuf>, Box<dyn Error>> {
     let (&Options { week, seed, .. }, out) = (options, study.out.folder());
     if options.previous.is_some() {
-        return Err("`--previous` is for a log or a folder of many courses; for one, put its course file in a folder under another name than course.toml".into());
+        return Err("`--previous` is for a log or a folder of many courses; for one, name the folder above its own".into());
     }
     Ok(match options.product {
         Product::Report { full } => {

@@ -46,7 +46,7 @@ pub use course::{
     Calendar, ChapterRule, Course, Directory, Identity, LeftOut, Member, Pattern, Reason, Resource, Role, Roster, Scaling,
     Settings, Student, Unmatched, View,
 };
-pub use engagement_stats::{Cancelled, Column, Factor, Progress, Step, Table, TableError, nearest};
+pub use engagement_stats::{Cancelled, Column, Factor, Numbers, Progress, Step, Table, TableError, nearest};
 pub use error::Error;
 pub use jiff::civil::{Date, DateTime, date};
 pub use log::{

@@ -11,6 +11,7 @@ use serde::Serialize;
 use crate::error::quote;
 use crate::privacy::{self, Cast};
 use crate::read::read_text;
+use crate::site::{Share, Site};
 use crate::write::write_copy;
 use crate::{
     DateOrder, Error, Field, ForumSummary, Identified, Key, LogOptions, LogSummary, Privacy, Removed,
@@ -42,6 +43,10 @@ pub struct CourseSource {
     pub privacy: Privacy,
     /// The course file and its text, for the places of errors.
     pub(crate) course_file: Option<(PathBuf, String)>,
+    /// For one course of a site-wide log, its rows.
+    pub(crate) share: Option<Share>,
+    /// The entries of [`Privacy::exclude`] that fit someone in another course of the site.
+    pub(crate) found_elsewhere: Vec<String>,
 }
 
 /// How a course's files were understood.
@@ -78,7 +83,7 @@ pub(crate) struct Contents {
 }
 
 impl CourseSource {
-    /// Opens a `.toml` course file, or a folder that holds a `course.toml`. Any other file is taken as a log or a forum
+    /// Opens a `.toml` course file, or a folder that holds a `course.toml`. Any other file, or a folder of Parquet, is taken as a log or a forum
     /// export, and stands for a course with every default.
     ///
     /// # Errors
@@ -86,7 +91,10 @@ impl CourseSource {
     /// If a course file cannot be read, has an unknown key or an impossible value, or names no log or forum.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let path = if path.is_dir() { path.join("course.toml") } else { path.to_owned() };
+        if Site::is_folder(path) {
+            return Err(Error::invalid(path, "has no course.toml; name one course, or run all that are in it with `report` or `metrics`"));
+        }
+        let path = Some(path.join("course.toml")).filter(|file| file.exists()).unwrap_or_else(|| path.to_owned());
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             return course_file::parse(&path, read_text(&path, LARGEST_COURSE_FILE)?);
         }
@@ -104,7 +112,7 @@ impl CourseSource {
             date_order: None,
             time_zone: None,
             columns,
-            course_file: None,
+            course_file: None, share: None, found_elsewhere: Vec::new(),
         })
     }
 
@@ -131,7 +139,12 @@ impl CourseSource {
     /// Those of [`read_logs`], [`RosterFile::read`], [`read_forum`] and [`Course::new`]; and if an entry of
     /// [`Privacy::exclude`] fits nobody, or several people.
     pub fn load(&self, progress: Progress<'_>) -> Result<(Course, Provenance), Error> {
-        self.join(self.read_checked(progress)?)
+        self.load_with(self.read_log(progress)?, progress)
+    }
+
+    pub(crate) fn load_with(&self, log: Option<(Log, LogSummary)>, progress: Progress<'_>) -> Result<(Course, Provenance), Error> {
+        let read = self.read_with(log, progress)?;
+        self.check_excluded(&read, &[]).and_then(|()| self.join(read))
     }
 
     /// Loads several cohorts. Someone whom they all exclude need only be in one of them.
@@ -183,7 +196,7 @@ impl CourseSource {
         wanted: &[String],
         progress: Progress<'_>,
     ) -> Result<Vec<Identified>, Error> {
-        let Contents { log, roster, forum, settings, .. } = &self.read_files(progress)?;
+        let Contents { log, roster, forum, settings, .. } = &self.read_files(self.read_log(progress)?)?;
         let mut cast = Cast::new(log, roster.as_ref(), forum.as_ref(), settings, Some(key));
         cast.remove(&self.privacy);
         cast.identify(wanted).map_err(|unknown| {
@@ -216,31 +229,47 @@ impl CourseSource {
         self.check_excluded(&read, &[]).map(|()| read)
     }
 
-    fn read(&self, progress: Progress<'_>) -> Result<Contents, Error> {
-        let read = self.read_files(progress).map_err(|error| self.privacy.censor_error(error))?;
+    pub(crate) fn read(&self, progress: Progress<'_>) -> Result<Contents, Error> {
+        self.read_with(self.read_log(progress)?, progress)
+    }
+
+    fn read_with(&self, log: Option<(Log, LogSummary)>, progress: Progress<'_>) -> Result<Contents, Error> {
+        let read = self.read_files(log).map_err(|error| self.privacy.censor_error(error))?;
         privacy::apply(read, self, progress)
     }
 
-    fn read_files(&self, progress: Progress<'_>) -> Result<Contents, Error> {
+    /// The log, if there is one.
+    pub(crate) fn read_log(&self, progress: Progress<'_>) -> Result<Option<(Log, LogSummary)>, Error> {
         self.settings.check().map_err(|error| self.locate(error))?;
+        let log = match &self.share {
+            Some(share) => share.log.read(share.course),
+            None if self.logs.is_empty() => return Ok(None),
+            None => read_logs(&self.logs, &self.log_options(), progress),
+        };
+        log.map(Some).map_err(|error| self.privacy.censor_error(error))
+    }
+
+    fn read_files(&self, log: Option<(Log, LogSummary)>) -> Result<Contents, Error> {
         let options = self.log_options();
         let (forum, forum_summary) =
             self.forum.as_ref().map(|path| read_forum(path, &options)).transpose()?.unzip();
-        let (log, log_summary) = match (&self.logs[..], &forum, &self.roster) {
-            ([], None, None) => {
+        let (log, log_summary) = match (log, &forum, &self.roster) { (None, None, None) => {
                 return Err(Error::invalid(self.main_file(), "has no log or forum; name one"));
             }
-            ([], ..) => {
+            (None, ..) => {
                 let log = forum.as_ref().map(Forum::to_log).unwrap_or_default();
                 let summary = summary_of_posts(&log, &forum_summary.clone().unwrap_or_default());
                 (log, summary)
             }
-            (logs, ..) => read_logs(logs, &options, progress)?,
+            (Some(log), ..) => log,
         };
         let people =
             || Directory::new(log.people().map(|(person, _)| (person.name.as_str(), person.id.as_deref())));
-        let (roster, roster_summary) =
-            self.roster.as_ref().map(|roster| roster.read_for(&people(), &options)).transpose()?.unzip();
+        let roster = self.roster.as_ref().and_then(|roster| match &self.share {
+            Some(share) => Some(roster.read_excerpt(share.roster.as_ref()?, &people(), &options)),
+            None => Some(roster.read_for(&people(), &options)),
+        });
+        let (roster, roster_summary) = roster.transpose()?.unzip();
         let provenance = Provenance {
             log_file: self.main_file().file_name().unwrap_or_default().to_string_lossy().into_owned(),
             log: log_summary,
@@ -265,7 +294,7 @@ impl CourseSource {
     fn check_excluded(&self, read: &Contents, found_elsewhere: &[&String]) -> Result<(), Error> {
         for (number, (entry, &fits)) in (1..).zip(self.privacy.exclude.iter().zip(&read.exclude_fits)) {
             let problem = match fits {
-                0 if !found_elsewhere.contains(&entry) => {
+                0 if !found_elsewhere.contains(&entry) && !self.found_elsewhere.contains(entry) => {
                     "matches nobody; write the name as the log spells it, or the user id".into()
                 }
                 2.. => format!("fits {fits} people; write the user id of the one who is meant"),

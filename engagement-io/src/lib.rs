@@ -32,6 +32,7 @@ mod number;
 mod privacy;
 mod read;
 mod roster;
+mod site;
 mod table;
 mod write;
 
@@ -45,5 +46,8 @@ pub use log::*;
 pub use privacy::*;
 pub use read::read_text;
 pub use roster::{RosterFile, RosterSummary};
+pub use site::{Fingerprint, Loaded, Site, SiteCourse};
 pub use table::{TableFile, read_table};
-pub use write::{Output, export_course, write_graphml, write_table};
+#[cfg(feature = "parquet")]
+pub use write::write_parquet;
+pub use write::{Folder, Output, TableFormat, export_course, write_graphml, write_table};

@@ -1,6 +1,7 @@
 //! The cells of a table.
 
 use maud::{Markup, html};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::{
     bands::{bands, mean},
@@ -10,6 +11,7 @@ use crate::{
 
 /// Text wider than this many ems may wrap. Shorter text, such as a name or a date, stays on one line.
 const LONG: f64 = 13.0;
+const IN_LINK: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 const MOST_SPARK_BARS: usize = 60;
 const SPARK_HEIGHT: f64 = 18.0;
 
@@ -36,6 +38,7 @@ enum Kind {
     Bar { share: f64 },
     Sorted { key: f64 },
     Badge(Tone),
+Link { address: String },
     Spark { path: String, bars: usize, sum: f64 },
 }
 
@@ -58,6 +61,12 @@ impl Cell {
     /// Text that sorts by `key`, such as a date. A missing key sorts last.
     pub fn sorted(text: impl Into<String>, key: f64) -> Self {
         Self { text: text.into(), kind: Kind::Sorted { key } }
+    }
+
+    /// Text that links to a file near the page. `path` is the names of its folders and then its own.
+    pub fn link(text: impl Into<String>, path: &[&str]) -> Self {
+        let address = path.iter().fold(".".into(), |address, name| format!("{address}/{}", utf8_percent_encode(name, IN_LINK)));
+        Self { text: text.into(), kind: Kind::Link { address } }
     }
 
     /// A short label that stands out. Empty text gives an empty cell.
@@ -90,7 +99,7 @@ impl Cell {
     pub(crate) fn least_width(&self) -> f64 {
         let text = ems(&self.text);
         match self.kind {
-            Kind::Text | Kind::Sorted { .. } => text.min(LONG),
+            Kind::Text | Kind::Sorted { .. } | Kind::Link { .. } => text.min(LONG),
             Kind::Number => text,
             Kind::Bar { .. } => text + 4.0,
             Kind::Badge(_) => text + 2.5,
@@ -106,6 +115,7 @@ impl Cell {
             @match &self.kind {
                 Kind::Text => { td class=(class); (self.text) }
                 Kind::Number => { td; (self.text) }
+                Kind::Link { address } => { td class=(class); a href=(address) { (self.text) } }
                 Kind::Bar { share } => { td.b style=(format!("--v:{:.0}%", share * 100.0)); (self.text) }
                 Kind::Sorted { key: value } => { td class=(class) data-k=(key(*value)); (self.text) }
                 Kind::Badge(tone) => { td.t; span.badge.warning[*tone == Tone::Warning] { (self.text) } }

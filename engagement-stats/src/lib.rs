@@ -37,7 +37,7 @@ pub use partitions::adjusted_rand;
 pub use progress::{Cancelled, Progress, Step};
 pub use scores::{AtTop, CalibrationBin, at_top, auc, auc_interval, brier, calibration, roc};
 pub use spelling::nearest;
-pub use table::{Column, Factor, Table, TableError};
+pub use table::{Column, Factor, Numbers, Table, TableError};
 
 /// The 97.5th percentile of the standard normal distribution.
 const NORMAL_975: f64 = 1.959_963_984_540_054;

@@ -1,6 +1,6 @@
 //! Named columns of equal length.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// Why a table could not be built or read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -120,11 +120,24 @@ impl From<Factor> for Column {
     }
 }
 
+/// What a numeric column holds, for the files that tell these apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Numbers {
+    /// Any numbers.
+    #[default]
+    Real,
+    /// Whole numbers, such as counts.
+    Whole,
+    /// 0 for no and 1 for yes.
+    Flags,
+}
+
 /// Named columns of equal length, any of which may have missing values.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
     columns: Vec<(String, Column)>,
-    rows: usize,
+rows: usize,
+declared: BTreeMap<String, Numbers>,
 }
 
 impl Table {
@@ -135,7 +148,7 @@ impl Table {
 
     /// A table with no columns yet, which has this many rows until it gets one.
     pub fn with_rows(rows: usize) -> Self {
-        Self { columns: Vec::new(), rows }
+        Self { rows, ..Self::default() }
     }
 
     /// Adds a column on the right. Its name must be new, and its length that of the others.
@@ -152,6 +165,17 @@ impl Table {
         Ok(self)
     }
 
+    /// Says what the numeric column of this name holds.
+    pub fn declare(mut self, name: impl Into<String>, numbers: Numbers) -> Self {
+        self.declared.insert(name.into(), numbers);
+        self
+    }
+
+    /// What a numeric column was [declared](Self::declare) to hold, or else any numbers.
+    pub fn numbers(&self, name: &str) -> Numbers {
+        self.declared.get(name).copied().unwrap_or_default()
+    }
+
     /// The given rows, in the given order. Factors keep all their levels.
     ///
     /// # Panics
@@ -161,7 +185,8 @@ impl Table {
         Self {
             columns: self.columns.iter().map(|(name, column)| (name.clone(), column.select(rows))).collect(),
             rows: rows.len(),
-        }
+declared: self.declared.clone(),
+}
     }
 
     /// Keeps the columns that `keep` accepts, and the number of rows even if it accepts none.

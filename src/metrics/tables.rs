@@ -1,6 +1,6 @@
 //! The scores as tables.
 
-use engagement_core::{Column, Entropy, Factor, Item, Period, Table, TableError, Time, Transition};
+use engagement_core::{Entropy, Factor, Item, Period, Table, TableError, Transition};
 
 use super::{Scored, Status};
 use crate::rows::Rows;
@@ -78,11 +78,9 @@ impl Scored<'_> {
                 (day, usize::try_from(day.number).ok().and_then(|day| by_day.get(day).copied()))
             })
         };
-        let day_0 =
-            Time::try_from(self.view.calendar().start()).map_or(0, |time| time.seconds() / 86_400) as i32;
         self.rows(of_student)
             .number("day", |(day, _)| day.number.into())
-            .with("date", |rows| Column::Date(rows.iter().map(|(day, _)| Some(day_0 + day.number)).collect()))
+            .date("date", |(day, _)| Some(self.view.calendar().date(day.number)))
             .optional("entropy", |(_, entropy)| entropy.map(|(entropy, _)| entropy))
             .optional("entropy_cov", |(_, entropy)| entropy.and_then(|(_, cov)| cov))
             .clicks(self.resources.names(), |(day, _)| *day)

@@ -39,7 +39,7 @@ impl Listed {
         listed
     }
 
-    fn reasons(&self) -> String {
+    pub(crate) fn reasons(&self) -> String {
         self.reasons.iter().map(|reason| reason.text.as_str()).collect::<Vec<_>>().join(". ")
     }
 }

@@ -11,7 +11,7 @@ pub use events::Events;
 use crate::Time;
 
 /// Someone in a log, whether student or staff.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Person {
     /// The name, or the id if the log has no name.
@@ -23,7 +23,7 @@ pub struct Person {
 }
 
 /// Something known about a person that is not their own study activity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Fact {
     /// They were enrolled in the course.
@@ -72,7 +72,7 @@ impl ActivityId {
 ///
 /// An event takes eight bytes. People, items and activities are in the order of their names, so two logs of
 /// the same events are equal however they were put together.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Log {
     people: Vec<Person>,
     items: Vec<Item>,

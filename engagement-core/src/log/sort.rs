@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{ActivityId, Batch};
 use crate::Time;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Columns {
     /// Where each person's events lie.
     pub ranges: Vec<Range<usize>>,

@@ -11,6 +11,8 @@ pub use reading::DateOrder;
 pub(crate) use reading::{Clues, Reading};
 pub(crate) use spelling::Spelling;
 pub(crate) use stamp::Stamp;
+#[cfg(feature = "parquet")]
+pub(crate) use stamp::wall_clock;
 
 /// The value of up to 18 ASCII digits.
 #[inline]

@@ -95,10 +95,14 @@ impl<'a> Stamp<'a> {
     }
 
     fn at(instant: Timestamp, zone: &TimeZone) -> Option<Self> {
-        Time::from_seconds(instant.as_second() + i64::from(zone.to_offset(instant).seconds()))
-            .ok()
-            .map(Self::Exact)
+        wall_clock(instant, zone).map(Self::Exact)
     }
+}
+
+/// What the clocks in `zone` show at an instant.
+#[inline]
+pub(crate) fn wall_clock(instant: Timestamp, zone: &TimeZone) -> Option<Time> {
+    Time::from_seconds(instant.as_second() + i64::from(zone.to_offset(instant).seconds())).ok()
 }
 
 /// The hour of the day, given the word that follows the time.

@@ -45,7 +45,7 @@ impl Memo {
         let what = [item, id, component, action, target, course, layout.course.map_or(usize::MAX, |[_, run]| run), layout.origin];
         // Moodle's report tells who did what in sentences, which codes cannot stand for.
         let can_recall = !layout.format.is_report() && !layout.used.contains(&layout.description);
-        let (mut scanned, mut room) = (Scanned::new(number), Rejoined::default());
+        let (mut scanned, mut room) = (Scanned { number, rows: Vec::with_capacity(slice.len()), ..Scanned::default() }, Rejoined::default());
         slice.read(|column| layout.used.contains(&column), |batch| {
             let (who, what) = (self.keys(&batch, who, can_recall), self.keys(&batch, what, can_recall));
             for (at, (who, what)) in who.iter().zip(&what).enumerate() {

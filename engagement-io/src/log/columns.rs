@@ -252,8 +252,11 @@ impl Columns {
         self.found.get(&field).copied()
     }
 
-    pub(super) fn check(
-        &self,
+    pub(super) fn headings(&self, header: &Header) -> BTreeMap<Field, String> {
+        self.found.iter().map(|(&field, &at)| (field, header.names[at].clone())).collect()
+    }
+
+    pub(super) fn check(&self,
         header: &Header,
         named: &BTreeMap<Field, String>,
         path: &Path,

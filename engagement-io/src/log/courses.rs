@@ -1,4 +1,4 @@
-//! The courses of a log, of which one is read.
+//! The courses of a log.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -17,7 +17,7 @@ use crate::{Error, ErrorKind};
 /// A value of the course column.
 pub(super) struct Course {
     /// Empty for rows that name none.
-    name: String,
+ pub name: String,
     pub is_wanted: bool,
     /// Moodle's course 0: the site's own pages, such as that for logging in.
     pub is_site: bool,
@@ -42,6 +42,28 @@ impl Course {
         let day_0 = layout.start.or_else(|| first_of_month(&run)).and_then(|day| day.try_into().ok());
         Self { is_wanted: layout.only.as_ref().is_none_or(is_it), name, is_site, day_0, rows: 0 }
     }
+}
+
+/// The unreadable rows of one course, or of none.
+#[derive(Default)]
+pub(super) struct Faults {
+    pub rows: u64,
+    /// The part, the line in it and the cause of the first few, in order.
+    pub first: Vec<((usize, u64), String)>,
+}
+
+impl Faults {
+    pub(super) fn add(&mut self, mut more: Self) {
+        self.rows += more.rows;
+        self.first.append(&mut more.first);
+        self.first.sort_unstable();
+    }
+}
+
+/// Whether the course column has two values, in any letter case.
+pub(super) fn are_several(exports: &[Export<'_>]) -> bool {
+    let mut names = named(exports).into_keys().map(|name| name.to_lowercase());
+    names.next().is_some_and(|first| names.any(|other| other != first))
 }
 
 /// The letter in OULAD's `2013J` is the month in which the presentation starts.
@@ -69,8 +91,8 @@ pub(super) fn check(exports: &[Export<'_>], options: &LogOptions) -> Result<(), 
     let (courses, path) = (named(exports), exports[0].path);
     match options.course.as_deref() {
         Some(LogOptions::ALL_COURSES) => Ok(()),
-        None if courses.len() > 1 => {
-            Err(several(path, &courses, "choose one with `course` in the course file"))
+        None if are_several(exports) => {
+            Err(several(path, &courses, "choose one with `--course`, or run them all with `report` or `metrics`"))
         }
         Some(wanted) if !courses.is_empty() && exports.iter().all(|export| export.rows() == 0) => {
             let nearest = engagement_core::nearest(wanted, courses.keys().map(String::as_str));

@@ -1,25 +1,19 @@
 //! One file of a log, scanned by all threads.
 
-use std::io;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 
-use engagement_core::{Progress, Time};
-use rayon::prelude::*;
+use engagement_core::Time;
 
 use super::columns::{Columns, no_log};
+use super::feed::Feed;
 use super::identity::Names;
 use super::labels::{self, Label};
 use super::layout::Layout;
-use super::scan::{MOST_DATES, RawRow, Scanned, Scanner};
+use super::scan::{RawRow, Scanner};
 use super::times::{self, Midnights, Part};
 use super::{Field, Format, LogOptions};
-use crate::read::{Chunk, Decoder, Header, Records, Sheet};
+use crate::read::{Decoder, Header, Sheet};
 use crate::{Error, ErrorKind};
-
-/// The most rows that one log can have. They take 20 bytes each while it is read.
-const MOST_ROWS: usize = 250_000_000;
 
 pub(super) struct Export<'a> {
     pub path: &'a Path,
@@ -27,7 +21,7 @@ pub(super) struct Export<'a> {
     pub columns: Columns,
     pub names: Names,
     pub scanners: Vec<Scanner>,
-    /// What each scanner's numbers for what was done stand for.
+    /// What each scanner's numbers for what was done stand for. Empty until it is [labelled](Self::label).
     pub labels: Vec<Vec<Label>>,
     /// In the order of the file.
     pub parts: Vec<Part>,
@@ -36,13 +30,13 @@ pub(super) struct Export<'a> {
 }
 
 impl<'a> Export<'a> {
-    /// `rows` counts the rows of all the files of the log.
-    pub(super) fn scan(
-        path: &'a Path,
-        options: &LogOptions,
-        rows: &AtomicUsize,
-        progress: Progress<'_>,
-    ) -> Result<Self, Error> {
+    pub(super) fn new(path: &'a Path, header: Header, columns: Columns, scanners: Vec<Scanner>) -> Self {
+        let (names, (labels, parts, midnights)) = (Names { decoder: Decoder::of([]), format: columns.format }, Default::default());
+        Self { path, header, columns, names, scanners, labels, parts, midnights }
+    }
+
+    /// An export with no rows yet, and what will give it them.
+    pub(super) fn open(path: &'a Path, options: &LogOptions) -> Result<(Self, Feed), Error> {
         let sheet = Sheet::open(path, |header| Columns::find(header, &options.columns).found.len())?;
         let header = sheet.header.clone();
         let columns = Columns::find(&header, &options.columns);
@@ -54,18 +48,33 @@ impl<'a> Export<'a> {
             return Err(Error::new(ErrorKind::YearMissing, path, problem));
         }
 
-        let (scanners, parts) = scan(path, sheet, &Layout::new(&columns, &header, options), rows, progress)?;
-        // Nine columns under headings that we do not know are Moodle's only if its ids are where they should be.
-        let has_ids = scanners.iter().flat_map(|scanner| scanner.who.iter()).any(|(_, who)| who.id != 0);
-        if format == Format::Moodle && columns.language.is_none() && options.columns.is_empty() && !has_ids {
-            return Err(no_log(&header, "student", path));
+        let scanners: Vec<_> = (0..rayon::current_num_threads()).map(|_| Scanner::default()).collect();
+        let feed = Feed::new(path, sheet, Layout::new(&columns, &header, options), scanners.len())?;
+        Ok((Self::new(path, header, columns, scanners), feed))
+    }
+
+    /// Nine columns under headings that we do not know are Moodle's only if its ids are where they should be.
+    pub(super) fn check_guess(&self, options: &LogOptions) -> Result<(), Error> {
+        let is_guess = self.columns.format == Format::Moodle && self.columns.language.is_none() && options.columns.is_empty();
+        if is_guess && self.scanners.iter().flat_map(|scanner| scanner.who.iter()).all(|(_, who)| who.id == 0) {
+            return Err(no_log(&self.header, "student", self.path));
         }
-        let names = Names { decoder: Decoder::of(scanners.iter().flat_map(Scanner::cells)), format };
-        let mut labels = Label::all(&scanners, names);
-        if format == Format::Oulad && columns.get(Field::Component).is_none() {
-            labels::add_kinds(&mut labels, path, names)?;
+        Ok(())
+    }
+
+    /// Settles its encoding, and puts what was done into words.
+    pub(super) fn label(&mut self) -> Result<(), Error> {
+        self.names.decoder = Decoder::of(self.scanners.iter().flat_map(Scanner::cells));
+        self.labels = Label::all(&self.scanners, self.names);
+        if self.columns.format == Format::Oulad && self.columns.get(Field::Component).is_none() {
+            labels::add_kinds(&mut self.labels, self.path, self.names)?;
         }
-        Ok(Self { path, header, columns, names, scanners, labels, parts, midnights: Midnights::default() })
+        Ok(())
+    }
+
+    /// Its rows in memory, with the unreadable ones, so that a file of nothing else comes to the limit too.
+    pub(super) fn rows_held(&self) -> usize {
+        self.rows() + self.parts.iter().map(|part| part.scanned.unreadable_rows as usize).sum::<usize>()
     }
 
     pub(super) fn rows(&self) -> usize {
@@ -84,69 +93,5 @@ impl<'a> Export<'a> {
     /// The earliest and the latest time.
     pub(super) fn span(&self) -> Option<(Time, Time)> {
         self.timed().map(|(.., time)| (time, time)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-    }
-}
-
-/// Why a thread stopped scanning early.
-enum Stop {
-    Failed(io::Error),
-    Refused(Error),
-}
-
-/// Has every thread take chunks until there are none. The parts come back in the order of the file.
-fn scan(
-    path: &Path,
-    sheet: Sheet,
-    layout: &Layout,
-    rows: &AtomicUsize,
-    progress: Progress<'_>,
-) -> Result<(Vec<Scanner>, Vec<Part>), Error> {
-    let chunks = Mutex::new(sheet.chunks);
-    let lock = || chunks.lock().unwrap_or_else(PoisonError::into_inner);
-    let work = |scanner: &mut Scanner, found: &mut Vec<Scanned>| {
-        let (mut chunk, mut records) = (Chunk::default(), Records::new(sheet.header.separator));
-        loop {
-            let mut chunks = lock();
-            let Some(number) = chunks.next(&mut chunk).map_err(Stop::Failed)? else { return Ok(()) };
-            let (done, total) = chunks.progress();
-            let cancelled = |cancelled| Stop::Refused(Error::new(ErrorKind::Cancelled, path, cancelled));
-            progress.report("Reading the log", done, total).map_err(cancelled)?;
-            drop(chunks);
-
-            let scanned = scanner.scan(layout, &mut records, &chunk, number);
-            let more = scanned.rows.len() + scanned.unreadable_rows as usize;
-            found.push(scanned);
-            if rows.fetch_add(more, Ordering::Relaxed) + more > MOST_ROWS {
-                let problem =
-                    format!("has over {MOST_ROWS} rows, which is the limit; export one course at a time");
-                return Err(Stop::Refused(Error::invalid(path, problem)));
-            }
-            if scanner.days.iter().len() > MOST_DATES {
-                return Err(Stop::Refused(times::too_many_dates(path)));
-            }
-        }
-    };
-    let run = |_| {
-        let (mut scanner, mut found) = (Scanner::default(), Vec::new());
-        let stop = work(&mut scanner, &mut found).inspect_err(|_| lock().stop()).err();
-        (scanner, (found, stop))
-    };
-    let (scanners, (found, stops)): (Vec<_>, (Vec<_>, Vec<_>)) =
-        (0..rayon::current_num_threads()).into_par_iter().map(run).unzip();
-
-    let of_scanner = |(scanner, found): (usize, Vec<Scanned>)| {
-        found.into_iter().map(move |scanned| Part { scanner, scanned, ..Part::default() })
-    };
-    let mut parts: Vec<Part> = found.into_iter().enumerate().flat_map(of_scanner).collect();
-    parts.sort_unstable_by_key(|part| part.scanned.number);
-    let mut line = sheet.first_line;
-    for part in &mut parts {
-        part.first_line = line;
-        line += part.scanned.lines;
-    }
-    match stops.into_iter().flatten().next() {
-        Some(Stop::Failed(cause)) => Err(Sheet::failure(path, &cause, line)),
-        Some(Stop::Refused(error)) => Err(error),
-        None => Ok((scanners, parts)),
     }
 }

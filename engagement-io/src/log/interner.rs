@@ -13,7 +13,8 @@ pub(super) struct Interner<V> {
     slots: HashTable<Slot>,
     hasher: RandomState,
     bytes: Vec<u8>,
-    values: Vec<(Range<usize>, V)>,
+    /// Each key's bytes and number, and its value.
+ values: Vec<((Range<usize>, u64), V)>,
 }
 
 struct Slot {
@@ -73,11 +74,17 @@ impl<V> Interner<V> {
         &self.values[number as usize].1
     }
 
+    /// The number here of what has this number in `other`. It is added if it is new.
+    pub(super) fn copy(&mut self, other: &Self, number: u32) -> u32 where V: Clone {
+        let ((range, tag), value) = &other.values[number as usize];
+        self.intern(&other.bytes[range.clone()], *tag, || value.clone()).0
+    }
+
     #[cold]
     fn add(&mut self, key: &[u8], tag: u64, make: impl FnOnce() -> V) -> u32 {
         let (start, number) = (self.bytes.len(), self.values.len() as u32);
         self.bytes.extend_from_slice(key);
-        self.values.push((start..self.bytes.len(), make()));
+        self.values.push(((start..self.bytes.len(), tag), make()));
         let hash_of = |slot: &Slot| hash(&self.hasher, slot.key(&self.bytes), slot.tag);
         let slot = Slot { tag, start, len: key.len() as u32, number };
         self.slots.insert_unique(hash_of(&slot), slot, hash_of);
@@ -86,6 +93,6 @@ impl<V> Interner<V> {
 
     /// Each key's bytes and value, in the order of their numbers.
     pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (&[u8], &V)> + Clone {
-        self.values.iter().map(|(range, value)| (&self.bytes[range.clone()], value))
+        self.values.iter().map(|((range, _), value)| (&self.bytes[range.clone()], value))
     }
 }

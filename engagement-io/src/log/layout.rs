@@ -29,12 +29,15 @@ pub(super) struct Layout {
     /// The course and its presentation.
     pub course: Option<[usize; 2]>,
     pub what: [usize; WHAT.len()],
-    /// The columns of `what`, with neighbours joined, so that they usually make one key with no copying.
+    /// The columns of `what` and the presentation, with neighbours joined, so that they usually make one key with no copying.
     pub what_spans: Vec<RangeInclusive<usize>>,
     /// A row may lack its last cells, but none of those that say who did what, and when.
     pub widths: RangeInclusive<usize>,
     /// The columns up to the last that has a heading.
     pub headed: usize,
+    /// All the columns that are read.
+    #[cfg(feature = "parquet")]
+    pub used: Vec<usize>,
     pub zone: TimeZone,
     pub start: Option<Date>,
     /// The one course whose rows are kept.
@@ -45,7 +48,7 @@ impl Layout {
     pub(super) fn new(columns: &Columns, header: &Header, options: &LogOptions) -> Self {
         const MISSING: usize = u32::MAX as usize >> 1;
         let column = |field| columns.get(field).unwrap_or(MISSING);
-        let mut present: Vec<usize> = WHAT.into_iter().filter_map(|field| columns.get(field)).collect();
+        let mut present: Vec<usize> = WHAT.into_iter().chain([Field::Presentation]).filter_map(|field| columns.get(field)).collect();
         present.sort_unstable();
         let needed =
             columns.found.iter().filter(|(field, _)| ![Field::Affected, Field::RealUser].contains(field));
@@ -66,7 +69,9 @@ impl Layout {
             what_spans: present.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..=run[run.len() - 1]).collect(),
             widths: needed.map(|(_, column)| column + 1).max().unwrap_or(0)..=header.names.len(),
             headed: header.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1),
-            zone: options.time_zone.clone().unwrap_or(TimeZone::UTC),
+            #[cfg(feature = "parquet")]
+ used: columns.found.values().copied().collect(),
+ zone: options.time_zone.clone().unwrap_or(TimeZone::UTC),
             start: options.start,
             only: options.course.clone().filter(|course| course != LogOptions::ALL_COURSES),
         }
@@ -86,6 +91,7 @@ impl Layout {
 }
 
 /// Why a row cannot be read.
+#[derive(Clone, Copy)]
 pub(super) enum Fault {
     Quote,
     Width,

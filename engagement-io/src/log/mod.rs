@@ -1,10 +1,13 @@
 //! Reads a log: threads scan chunks into numbers, then dates and identities are settled for the whole of it.
 
+#[cfg(feature = "parquet")]
+mod columnar;
 mod columns;
 mod courses;
 mod description;
 mod events;
 mod export;
+mod feed;
 mod identity;
 mod interner;
 mod labels;
@@ -13,6 +16,7 @@ mod layout;
 mod overlap;
 mod resolve;
 mod scan;
+mod spill;
 mod summary;
 mod times;
 
@@ -20,9 +24,11 @@ pub use crate::read::Container;
 pub use columns::{Field, Format};
 pub use summary::{LogSummary, Skip, Unreadable};
 
+pub(crate) use spill::Spill;
+
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::atomic::AtomicUsize;
+
 
 use engagement_core::{Date, Log, Progress};
 use jiff::tz::TimeZone;
@@ -30,6 +36,9 @@ use jiff::tz::TimeZone;
 use crate::{DateOrder, Error};
 use export::Export;
 use resolve::Account;
+
+/// The most rows that one course can have. They take 20 bytes each while it is read.
+const MOST_ROWS: usize = 250_000_000;
 
 /// What a log file may be unable to say about itself.
 #[derive(Clone, Debug, Default)]
@@ -97,14 +106,60 @@ pub fn read_logs(
     options: &LogOptions,
     progress: Progress<'_>,
 ) -> Result<(Log, LogSummary), Error> {
-    let rows = AtomicUsize::new(0);
-    let scan = |path| Export::scan(path, options, &rows, progress);
-    let mut exports = paths.iter().map(AsRef::as_ref).map(scan).collect::<Result<Vec<_>, _>>()?;
+    match read_or_split(paths, options, None, progress)? {
+        Split::One(log) => Ok(*log),
+        Split::Many(_) => unreachable!("there is nowhere to split it"),
+    }
+}
+
+/// A log of one course, or of several.
+pub(crate) enum Split {
+    One(Box<(Log, LogSummary)>),
+    Many(Spill),
+}
+
+/// Reads a log or, if it has several courses and there is a `scratch` folder, puts its rows aside there.
+pub(crate) fn read_or_split(
+    paths: &[impl AsRef<Path>],
+    options: &LogOptions,
+    scratch: Option<&Path>,
+    progress: Progress<'_>,
+) -> Result<Split, Error> {
+    let (mut exports, mut spill) = (Vec::new(), None);
+    let to_split = |spill: Option<Spill>, exports: &[Export<'_>]| {
+        spill.or_else(|| scratch.filter(|_| courses::are_several(exports)).map(Spill::new))
+    };
+    for (number, path) in paths.iter().map(AsRef::as_ref).enumerate() {
+        let (export, mut feed) = Export::open(path, options)?;
+        exports.push(export);
+        while feed.advance(&mut exports[number], 2 * spill::RUN * rayon::current_num_threads(), progress)? {
+            spill = to_split(spill, &exports);
+            spill.iter_mut().try_for_each(|spill| spill.take(&mut exports))?;
+            if exports.iter().map(Export::rows_held).sum::<usize>() > MOST_ROWS {
+                return Err(too_many_rows(path));
+            }
+        }
+        exports[number].check_guess(options)?;
+    }
     if exports.is_empty() {
         return Err(Error::invalid(Path::new("log"), "lists no file; name at least one"));
     }
+    if let Some(spill) = to_split(spill, &exports) {
+        times::settle(&mut exports, options)?;
+        return spill.close(exports).map(Split::Many);
+    }
+    exports.iter_mut().try_for_each(Export::label)?;
     courses::check(&exports, options)?;
     times::settle(&mut exports, options)?;
+    conclude(exports).map(|log| Split::One(log.into()))
+}
+
+fn too_many_rows(path: &Path) -> Error {
+    Error::invalid(path, format!("has over {MOST_ROWS} rows, which is the limit for one course; export less at a time"))
+}
+
+/// Makes one log of a course's exports, which have their labels and dates.
+fn conclude(mut exports: Vec<Export<'_>>) -> Result<(Log, LogSummary), Error> {
     labels::unify(&mut exports);
     overlap::mark_repeats(&mut exports)?;
 
@@ -112,12 +167,12 @@ pub fn read_logs(
     let is_cut_short = exports.iter().any(|export| ends_short(export) == Some(true));
     let (log, accounts, users) = resolve::resolve(&mut exports);
     for (export, account) in exports.iter().zip(&accounts) {
-        check_readable(export, account, users)?;
+        check_export(export, account, users)?;
     }
     let newest_first = accounts[0].is_newest_first();
     let of_export = |(export, mut account): (&Export<'_>, Account)| {
         let file = export.path.file_name().unwrap_or_default().display();
-        for row in account.unreadable.iter_mut().filter(|_| paths.len() > 1) {
+        for row in account.unreadable.iter_mut().filter(|_| exports.len() > 1) {
             row.cause = format!("in {file}, {}", row.cause);
         }
         account
@@ -135,7 +190,7 @@ pub fn read_logs(
         container: header.container,
         separator: header.separator.into(),
         encoding: names.decoder.0.name(),
-        columns: columns.found.iter().map(|(&field, &at)| (field, header.names[at].clone())).collect(),
+        columns: columns.headings(header),
         courses: courses::named(&exports),
         date_order: midnights.reading.order.map(|(order, _)| order),
         date_order_from: midnights.reading.order.map(|(_, clue)| clue),
@@ -152,18 +207,19 @@ pub fn read_logs(
     Ok((log.build(), summary))
 }
 
-fn check_readable(export: &Export<'_>, account: &Account, users: usize) -> Result<(), Error> {
+/// A few unreadable rows are reported, but many mean that the file is not what it seems.
+fn check_readable(path: &Path, bad: u64, good: u64, listed: &[Unreadable]) -> Result<(), Error> {
+    let all = bad + good;
+    let Some(first) = listed.first().filter(|_| 2 * bad > all || bad > 100 && 10 * bad > all) else { return Ok(()) };
+    let problem = format!("{}. In all, {bad} of {all} rows cannot be read; mend them, or download the log again", first.cause);
+    Err(Error::invalid(path, problem).at(first.line))
+}
+
+fn check_export(export: &Export<'_>, account: &Account, users: usize) -> Result<(), Error> {
     let courses = export.scanners.iter().flat_map(|scanner| scanner.courses.iter());
     let others: u64 = courses.filter(|(_, course)| !course.is_wanted).map(|(_, course)| course.rows).sum();
-    let (path, bad) = (export.path, account.unreadable_rows);
-    let all = bad + account.events + account.repeated_rows + others;
-    if let Some(first) = account.unreadable.first().filter(|_| 2 * bad > all || bad > 100 && 10 * bad > all) {
-        let problem = format!(
-            "{}. In all, {bad} of {all} rows cannot be read; mend them, or download the log again",
-            first.cause
-        );
-        return Err(Error::invalid(path, problem).at(first.line));
-    }
+    let path = export.path;
+    check_readable(path, account.unreadable_rows, account.events + account.repeated_rows + others, &account.unreadable)?;
     if users == 0 && account.skipped[Skip::NoUser as usize] == account.events && account.events > 1 {
         return Err(Error::invalid(
             path,

@@ -2,8 +2,9 @@
 //! later, once for each distinct value, when the whole file is known.
 
 use engagement_core::{Fact, Time};
+use foldhash::HashMap;
 
-use super::courses::Course;
+use super::courses::{Course, Faults};
 use super::description::{self, Id, Subject};
 use super::interner::Interner;
 use super::layout::{Fault, Layout, WHAT};
@@ -24,13 +25,19 @@ pub(super) const MOST_LISTED: usize = 20;
 pub(super) struct RawRow {
     pub who: u32,
     pub what: u32,
-    when: u32,
+    pub when: u32,
 }
 
 impl RawRow {
     #[inline]
     pub(super) fn date(self) -> usize {
         (self.when >> SECOND_BITS) as usize
+    }
+
+    /// The same at that time of day on the date of another number.
+    #[inline]
+    pub(super) fn on(self, date: u32) -> Self {
+        Self { when: date << SECOND_BITS | self.seconds(), ..self }
     }
 
     #[inline]
@@ -40,7 +47,7 @@ impl RawRow {
 }
 
 /// A name, and the first user id of a row that has it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Who {
     pub name: Box<[u8]>,
     /// What a column of ids has.
@@ -55,10 +62,13 @@ pub(super) struct Who {
     pub rows: u64,
 }
 
+#[derive(Clone)]
 pub(super) struct What {
     /// Those of [`WHAT`].
     pub cells: [Box<[u8]>; WHAT.len()],
     pub module: Id,
+/// Its number among the scanner's courses.
+pub course: Option<u32>,
     /// Why it is nobody's activity in the course.
     pub skip: Option<Skip>,
     /// The event's name, if the log does not have it in English.
@@ -76,6 +86,7 @@ pub(super) enum Day {
 }
 
 /// Somebody was enrolled or unenrolled.
+#[derive(Clone)]
 pub(super) struct Enrolment {
     /// Its chunk, and its row's index there.
     pub place: (usize, usize),
@@ -101,9 +112,28 @@ pub(super) struct Scanned {
     pub unreadable_rows: u64,
     /// The line and the cause of the first few.
     pub unreadable: Vec<(u64, String)>,
+/// The line after that of the last row.
+pub next_line: u64,
 }
 
 impl Scanned {
+    /// Adds a row from this line of the chunk.
+    #[inline]
+    pub(super) fn keep(&mut self, row: RawRow, line: u64) {
+        if line != self.next_line {
+            self.jumps.push((self.rows.len(), line));
+        }
+        self.next_line = line + 1;
+        self.rows.push(row);
+    }
+
+    /// Gives up its rows and their counts.
+    pub(super) fn take_rows(&mut self) -> (Vec<RawRow>, Vec<u32>) {
+        self.jumps = Vec::new();
+        (std::mem::take(&mut self.rows), std::mem::take(&mut self.counts))
+    }
+
+    
     /// The number of line ends before a row in this chunk.
     pub(super) fn line_of(jumps: &[(usize, u64)], row: usize) -> u64 {
         let (since, line) =
@@ -126,6 +156,12 @@ pub(super) struct Scanner {
     pub days: Interner<Day>,
     pub courses: Interner<Course>,
     pub enrolments: Vec<Enrolment>,
+    /// In a log with a course column, the unreadable rows of each course, and of none.
+    pub faults: HashMap<Option<u32>, Faults>,
+    /// The course of the latest row.
+    pub course: Option<u32>,
+    /// The latest exact midnight, and its number.
+    last_midnight: Option<(i64, u32)>,
     /// The date of the row before, which is nearly always that of the next, and its number.
     last_date: (Vec<u8>, Option<u32>),
     key: Vec<u8>,
@@ -147,8 +183,8 @@ impl Scanner {
         chunk: &Chunk,
         number: usize,
     ) -> Scanned {
-        let (mut scanned, mut next_line) = (Scanned { number, ..Scanned::default() }, 0);
-        self.rows.clear();
+        let mut scanned = Scanned { number, rows: std::mem::take(&mut self.rows), ..Scanned::default() };
+        scanned.rows.clear();
         let mut rejoined = Rejoined::default();
         while let Some(mut record) = records.next(chunk) {
             if record.len() > layout.headed && layout.format == Format::Moodle {
@@ -158,23 +194,51 @@ impl Scanner {
                     scanned.mended_rows += 1;
                 }
             }
-            match self.row(layout, record, &mut scanned) {
-                Ok(None) => scanned.is_cut = Some(false),
-                Ok(Some(row)) => {
-                    if record.line != next_line {
-                        scanned.jumps.push((self.rows.len(), record.line));
-                    }
-                    (next_line, scanned.is_cut) = (record.line + 1, Some(false));
-                    self.rows.push(row);
-                }
-                Err(_) if record.filled() == 0 && !record.is_broken => {}
-                Err(fault) => {
-                    scanned.is_cut = Some(record.len() < *layout.widths.start());
-                    scanned.reject(record.line, || fault.describe(layout, record));
-                }
+            self.take(layout, record, &mut scanned);
+        }
+        // The copy has no spare room, and the original is used again.
+        let rows = scanned.rows.clone();
+        self.rows = std::mem::replace(&mut scanned.rows, rows);
+        Scanned { lines: records.rewind(), ..scanned }
+    }
+
+    /// Adds a record to `scanned`. If it can be read, this returns its row, or none if it is of another course.
+    #[inline(always)]
+    pub(super) fn take(&mut self, layout: &Layout, record: Record<'_>, scanned: &mut Scanned) -> Option<Option<RawRow>> {
+        self.course = None;
+        match self.row(layout, record, scanned) {
+            Ok(row) => {
+                scanned.is_cut = Some(false);
+                row.iter().for_each(|&row| scanned.keep(row, record.line));
+                return Some(row);
+            }
+            Err(_) if record.filled() == 0 && !record.is_broken => {}
+            Err(fault) => self.reject(fault, layout, record, scanned),
+        }
+        None
+    }
+
+    #[cold]
+    fn reject(&mut self, fault: Fault, layout: &Layout, record: Record<'_>, scanned: &mut Scanned) {
+        scanned.is_cut = Some(record.len() < *layout.widths.start());
+        scanned.reject(record.line, || fault.describe(layout, record));
+        if layout.course.is_some() {
+            let faults = self.faults.entry(self.course).or_default();
+            faults.rows += 1;
+            if faults.first.len() < MOST_LISTED {
+                faults.first.push(((scanned.number, record.line), fault.describe(layout, record)));
             }
         }
-        Scanned { rows: self.rows.clone(), lines: records.rewind(), ..scanned }
+    }
+
+    /// Counts each person's and each activity's rows afresh, for a scanner that was copied from others.
+    pub(super) fn recount(&mut self, rows: &[RawRow]) {
+        (0..self.who.iter().len() as u32).for_each(|who| self.who.at_mut(who).rows = 0);
+        (0..self.what.iter().len() as u32).for_each(|what| self.what.at_mut(what).rows = 0);
+        for row in rows {
+            self.who.at_mut(row.who).rows += 1;
+            self.what.at_mut(row.what).rows += 1;
+        }
     }
 
     /// The row, unless it is of another course.
@@ -197,14 +261,8 @@ impl Scanner {
             let cells = columns.map(|column| record.cell(column));
             self.courses.intern(joined(&mut self.key, cells), 0, || Course::new(cells, layout)).0
         });
-        let when = match layout.format {
-            Format::Oulad => {
-                let start = || layout.start?.try_into().ok();
-                let day_0 = course.map_or_else(start, |course| self.courses.at(course).day_0);
-                self.numbered_day(record.cell(layout.time), day_0)
-            }
-            _ => self.when(layout, record, (scanned.number, record.line)),
-        };
+        self.course = course;
+        let when = self.when(layout, [record.cell(layout.time), record.cell(layout.date)], course, (scanned.number, record.line));
         let mut skip =
             matches!(record.cell(layout.origin).trim_ascii(), b"cli" | b"restore").then_some(Skip::Automatic);
         if let Some(course) = course.map(|course| self.courses.at_mut(course)) {
@@ -223,7 +281,7 @@ impl Scanner {
         let row = RawRow { who: self.who(layout, record, description, subject), what, when };
         if let Some(fact @ (Fact::Joined | Fact::Left)) = fact {
             self.enrolments.push(Enrolment {
-                place: (scanned.number, self.rows.len()),
+                place: (scanned.number, scanned.rows.len()),
                 row,
                 fact,
                 name: record.cell(layout.affected).into(),
@@ -253,9 +311,7 @@ impl Scanner {
             let action = english.clone().unwrap_or_else(|| String::from_utf8_lossy(&cells[3]).into());
             let (fact, subject) = (Fact::of_action(&action), Subject::of(&action));
             What {
-                cells,
-                module,
-                skip,
+                cells, module, course: self.course, skip,
                 english,
                 rows: 0,
                 fact: fact.filter(|_| skip != Some(Skip::NoCourse)),
@@ -295,10 +351,15 @@ impl Scanner {
         number
     }
 
+    /// A row's time, from its cells for the time and the date. `place` is its chunk and line.
     #[inline(always)]
-    fn when(&mut self, layout: &Layout, record: Record<'_>, place: (usize, u64)) -> Option<u32> {
-        let (date, seconds) = match Stamp::parse(record.cell(layout.time), &layout.zone)? {
-            Stamp::Written([], seconds) => match Stamp::parse(record.cell(layout.date), &layout.zone)? {
+    pub(super) fn when(&mut self, layout: &Layout, [time, date]: [&[u8]; 2], course: Option<u32>, place: (usize, u64)) -> Option<u32> {
+        if layout.format == Format::Oulad {
+            let day_0 = course.map_or_else(|| layout.start?.try_into().ok(), |course| self.courses.at(course).day_0);
+            return self.numbered_day(time, day_0);
+        }
+        let (date, seconds) = match Stamp::parse(time, &layout.zone)? {
+            Stamp::Written([], seconds) => match Stamp::parse(date, &layout.zone)? {
                 Stamp::Written(date, _) => (date, seconds),
                 Stamp::Exact(day) => return Some(self.exact(day)? >> SECOND_BITS << SECOND_BITS | seconds),
             },
@@ -313,10 +374,17 @@ impl Scanner {
         Some(date << SECOND_BITS | seconds)
     }
 
-    fn exact(&mut self, time: Time) -> Option<u32> {
-        let seconds = time.seconds() % 86_400;
-        let midnight = Time::from_seconds(time.seconds() - seconds).ok()?;
-        let (date, _) = self.days.intern(&[], 1 + midnight.seconds() as u64, || Day::Exact(midnight));
+    #[inline]
+    pub(super) fn exact(&mut self, time: Time) -> Option<u32> {
+        let (day, seconds) = (time.seconds() / 86_400, time.seconds() % 86_400);
+        let date = match self.last_midnight {
+            Some((last, date)) if last == day => date,
+            _ => {
+                let midnight = Time::from_seconds(86_400 * day).ok()?;
+                let (date, _) = self.days.intern(&[], 1 + day as u64, || Day::Exact(midnight));
+                self.last_midnight.insert((day, date)).1
+            }
+        };
         Some(date << SECOND_BITS | seconds as u32)
     }
 
@@ -356,7 +424,7 @@ fn names_other(affected: &[u8], name: &[u8]) -> bool {
 
 /// A count of clicks, which a spreadsheet may have given decimals, an exponent or groups of thousands.
 #[inline]
-fn clicks(cell: &[u8]) -> Option<u32> {
+pub(super) fn clicks(cell: &[u8]) -> Option<u32> {
     let formatted = || {
         let number = match Number::parse(str::from_utf8(cell).ok()?)? {
             Number::Clear(number) => number,

@@ -132,7 +132,7 @@ impl Spill {
         (1..starts.len()).for_each(|course| starts[course] += starts[course - 1]);
         let (mut words, mut ends) = (vec![0_u32; starts[self.courses.len()]], starts.clone());
         for Part { scanner, scanned, .. } in run {
-            let (Scanned { rows, counts, .. }, scanners, course_of) = (scanned.take_rows(), course_of.len(), &course_of[*scanner]);
+            let ((rows, counts), scanners, course_of) = (scanned.take_rows(), course_of.len(), &course_of[*scanner]);
             for (at, RawRow { who, what, when }) in rows.into_iter().enumerate() {
                 let end = &mut ends[course_of[what as usize] as usize];
                 words[*end..*end + 3].copy_from_slice(&[who * scanners as u32 + *scanner as u32, what, when]);

@@ -10,7 +10,7 @@ use super::columns::{Field, Format};
 use crate::{Container, DateOrder};
 
 /// Why a readable row is no student's activity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Skip {
@@ -128,6 +128,7 @@ impl fmt::Display for LogSummary {
             Container::Text => format!("{}, separated by {:?}", self.encoding, self.separator),
             Container::Workbook => "a workbook".into(),
             Container::Json => "JSON".into(),
+Container::Parquet => "Parquet".into(),
         };
         line("format", &format_args!("{} in {form}", self.format))?;
         self.language.iter().try_for_each(|language| line("language", language))?;

@@ -1,7 +1,7 @@
 //! The names and ids in a log's rows that the log itself does not keep: those of people who are only acted on, or
 //! whose rows are all left out. They too may stand in a title or a post.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use engagement_core::Progress;
@@ -10,35 +10,35 @@ use memchr::memmem::Finder;
 
 use crate::number::is_missing;
 use crate::read::{Chunk, Decoder, Records, Sheet};
-use crate::{Error, ErrorKind, Field, LogSummary};
+use crate::{Error, ErrorKind, Field};
 
-#[derive(Default)]
-pub(super) struct Bystanders {
+#[derive(Clone, Default)]
+pub(crate) struct Bystanders {
     pub names: BTreeSet<String>,
     pub ids: BTreeSet<String>,
 }
 
 impl Bystanders {
     /// Takes a second pass over a log.
-    pub(super) fn read(
+    pub(crate) fn read(
         &mut self,
         path: &Path,
-        summary: &LogSummary,
+        columns: &BTreeMap<Field, String>,
         progress: Progress<'_>,
     ) -> Result<(), Error> {
         // A pipe cannot be read again.
-        if !path.is_file() {
+        if !path.is_file() && !path.is_dir() {
             return Err(Error::invalid(
                 path,
                 "must be read twice to find every name in it; save it as a file first",
             ));
         }
-        let headings = || summary.columns.values();
+        let headings = || columns.values();
         let mut sheet =
             Sheet::open(path, |header| headings().filter_map(|name| header.find(&[name])).count())?;
         let [student, affected, id, real_id, description] =
             [Field::Student, Field::Affected, Field::StudentId, Field::RealUser, Field::Description]
-                .map(|field| summary.columns.get(&field).and_then(|name| sheet.header.find(&[name])));
+                .map(|field| columns.get(&field).and_then(|name| sheet.header.find(&[name])));
 
         let (mut names, mut ids) = (HashSet::<Box<[u8]>>::default(), HashSet::<Box<[u8]>>::default());
         let note =

@@ -13,6 +13,7 @@ mod table;
 pub use key::Key;
 
 pub(crate) use addresses::without_ips;
+pub(crate) use bystanders::Bystanders;
 pub(crate) use cast::Cast;
 pub(crate) use mentions::bare;
 pub(crate) use rewrite::apply;

@@ -43,7 +43,10 @@ pub(crate) fn apply(
     let mut mentions = excluded_mentions(&cast, &columns, Mentions::new(key));
     if let Some(key) = key {
         let mut others = Bystanders::default();
-        source.logs.iter().try_for_each(|path| others.read(path, &read.provenance.log, progress))?;
+        match &source.share {
+            Some(share) => others.clone_from(&share.bystanders),
+            None => source.logs.iter().try_for_each(|path| others.read(path, &read.provenance.log.columns, progress))?,
+        }
         others
             .names
             .extend(read.log.items().iter().filter_map(|item| Some(log::user_of(&item.name)?.into())));

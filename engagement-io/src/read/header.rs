@@ -125,7 +125,7 @@ impl Sheet {
         let mut best: Option<(_, Header, _)> = None;
         for &separator in if container == Container::Text { &SEPARATORS[..] } else { b"," } {
             let mut records = Records::new(separator);
-            for _ in 0..=if container == Container::Json { 0 } else { MOST_TITLE_ROWS } {
+            for _ in 0..=if container.has_header() { MOST_TITLE_ROWS } else { 0 } {
                 let Some(record) = records.next(&chunk) else { break };
                 if record.len() > MOST_COLUMNS {
                     return Err(too_wide());
@@ -143,9 +143,9 @@ impl Sheet {
             }
         }
         Ok(best.map(|((score, ..), header, (used, lines))| {
-            // JSON has no header, so that its first record is number 1.
+            // Where there is no header, the first record is number 1.
             let chunks = Chunks::new(source, head.split_off(used), header.separator, CHUNK);
-            (score, Self { header, chunks, first_line: lines + u64::from(container != Container::Json) })
+            (score, Self { header, chunks, first_line: lines + u64::from(container.has_header()) })
         }))
     }
 

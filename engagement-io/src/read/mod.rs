@@ -7,6 +7,8 @@ mod chunks;
 mod header;
 mod json;
 mod limits;
+#[cfg(feature = "parquet")]
+pub(crate) mod parquet;
 mod records;
 mod rows;
 mod source;

@@ -70,6 +70,18 @@ pub(crate) struct Rejoined {
 }
 
 impl Rejoined {
+    /// The record of these cells.
+    #[cfg(feature = "parquet")]
+    pub(crate) fn of_cells(&mut self, cells: impl Iterator<Item = Vec<u8>>, line: u64) -> Record<'_> {
+        (self.bytes, self.starts) = (vec![b'"'], vec![0]);
+        for cell in cells {
+            self.bytes.extend(cell.iter().chain(b"\"\0\""));
+            self.starts.push(self.bytes.len() as u32 - 1);
+        }
+        Record { bytes: &self.bytes, starts: &self.starts, line, is_broken: false }
+    }
+
+
     /// The record with a semicolon, in place of a separator, after each cell that `is_split`.
     pub(crate) fn of(&mut self, record: Record<'_>, is_split: impl Fn(usize) -> bool) -> Record<'_> {
         (self.bytes, self.starts) = (vec![b'"'], vec![0]);

@@ -30,6 +30,15 @@ pub enum Container {
     Workbook,
     /// JSON or JSON Lines.
     Json,
+    /// A Parquet file, or a folder of them. It needs the feature `parquet`.
+    Parquet,
+}
+
+impl Container {
+    /// Whether it has a row of headings, which a title may stand above, rather than named fields.
+    pub(super) fn has_header(self) -> bool {
+        matches!(self, Self::Text | Self::Workbook)
+    }
 }
 
 /// A file's table as delimited text.
@@ -77,7 +86,13 @@ impl Seek for Counted {
 impl Source {
     /// Opens a file's table. Of a workbook, it is the table that begins on the sheet of this number.
     pub(super) fn open(path: &Path, sheet: usize) -> io::Result<Self> {
+        if path.is_dir() {
+            return Self::of_parquet(path);
+        }
         let (mut file, taken, size) = Counted::open(path)?;
+        if file.fill_buf()?.starts_with(b"PAR1") {
+            return Self::of_parquet(path);
+        }
         let (container, bytes): (_, Box<dyn Read + Send>) = if file.fill_buf()?.starts_with(b"PK\x03\x04") {
             let read =
                 move |rows: &mut Rows| workbook::read(file.into_inner(), Allowance::of(size), sheet, rows);
@@ -93,6 +108,19 @@ impl Source {
             }
         };
         Ok(Self { bytes, container, taken, size })
+    }
+
+    #[cfg(feature = "parquet")]
+    fn of_parquet(path: &Path) -> io::Result<Self> {
+        let (dataset, taken) = (super::parquet::Dataset::open(path)?, Arc::<AtomicU64>::default());
+        let (size, counter) = (dataset.progress().1, Arc::clone(&taken));
+        let bytes = Rows::of(move |rows| dataset.write(rows, |bytes| counter.store(bytes, Ordering::Relaxed)))?;
+        Ok(Self { bytes: Box::new(bytes), container: Container::Parquet, taken, size })
+    }
+
+    #[cfg(not(feature = "parquet"))]
+    fn of_parquet(_: &Path) -> io::Result<Self> {
+        Err(super::limits::refuse("is Parquet or a folder, which this build cannot read; turn on the feature `parquet`"))
     }
 
     #[cfg(test)]

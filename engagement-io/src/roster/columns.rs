@@ -45,18 +45,27 @@ fn download_column(grid: &Grid<'_>) -> Option<usize> {
     (has_item && grid.filled(last).next().is_some_and(is_time)).then_some(last)
 }
 
-/// OULAD lists the students of every course in one file.
+/// How to find a row's course, if the roster has columns for that.
+pub(super) fn course_of(header: &Header) -> Option<impl Fn(&[String]) -> String + use<>> {
+    let (course, run) = (header.find(&["code_module", "course", "courseid"])?, header.find(&["code_presentation"]));
+    Some(move |row: &[String]| run.map_or_else(|| row[course].clone(), |run| format!("{}-{}", row[course], row[run])))
+}
+
+/// OULAD lists the students of every course in one file, and a site's roster may too.
 pub(super) fn keep_one_course(
     grid: &mut Grid<'_>,
     wanted: Option<&str>,
     people: &Directory<'_>,
 ) -> Result<(), Error> {
-    let [Some(module), Some(run), Some(student)] =
-        ["code_module", "code_presentation", "id_student"].map(|name| grid.header.find(&[name]))
-    else {
+    let Some(course) = course_of(&grid.header) else { return Ok(()) };
+    let Some(student) = grid.header.find(&["id_student"]).filter(|_| grid.header.find(&["code_module"]).is_some()) else {
+        // Unless it has the course that was chosen, the column is something else, such as a degree programme.
+        let is_wanted = |row: &[String]| wanted.is_some_and(|wanted| course(row).to_lowercase() == wanted.trim().to_lowercase());
+        if grid.rows.iter().any(|row| is_wanted(row)) {
+            grid.retain(is_wanted);
+        }
         return Ok(());
     };
-    let course = |row: &[String]| format!("{}-{}", row[module], row[run]);
     let mut found = BTreeMap::<String, usize>::new();
     grid.rows
         .iter()

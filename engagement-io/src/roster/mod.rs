@@ -3,6 +3,9 @@
 mod columns;
 mod grid;
 mod headings;
+mod site;
+
+pub(crate) use site::Excerpt;
 
 pub(crate) use headings::Content;
 
@@ -131,7 +134,15 @@ impl RosterFile {
         people: &Directory<'_>,
         options: &LogOptions,
     ) -> Result<(Roster, RosterSummary), Error> {
-        let mut grid = Grid::read(&self.file, |header| columns::score(header, self))?;
+        self.understand(Grid::read(&self.file, |header| columns::score(header, self))?, people, options)
+    }
+
+    /// The same for one course's rows, which have been read already.
+    pub(crate) fn read_excerpt(&self, rows: &Excerpt, people: &Directory<'_>, options: &LogOptions) -> Result<(Roster, RosterSummary), Error> {
+        self.understand(rows.grid(&self.file), people, options)
+    }
+
+    fn understand(&self, mut grid: Grid<'_>, people: &Directory<'_>, options: &LogOptions) -> Result<(Roster, RosterSummary), Error> {
         let course = options.course.as_deref().filter(|&course| course != LogOptions::ALL_COURSES);
         columns::keep_one_course(&mut grid, course, people)?;
         let (student, grades) = (StudentColumn::choose(&grid, self, people)?, Grades::find(&grid, self)?);

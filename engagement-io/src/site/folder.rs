@@ -63,7 +63,7 @@ impl Site {
 }
 
 /// Whether a folder is one table in several Parquet files, rather than a file for each course.
-pub(crate) fn is_one_table(folder: &Path) -> bool {
+fn is_one_table(folder: &Path) -> bool {
     let Ok(entries) = entries(folder) else { return false };
     let name = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let is_partition = |path: &PathBuf| path.is_dir() && name(path).contains('=');

@@ -4,7 +4,7 @@ mod fingerprint;
 mod folder;
 
 pub use fingerprint::Fingerprint;
-pub(crate) use folder::is_one_table;
+
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;

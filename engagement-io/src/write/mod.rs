@@ -2,12 +2,18 @@
 
 mod copy;
 mod export;
+mod folder;
 mod graphml;
 mod output;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod table;
 
 pub(crate) use copy::write_copy;
 pub use export::export_course;
 pub use graphml::write_graphml;
+pub use folder::{Folder, TableFormat};
 pub use output::Output;
+#[cfg(feature = "parquet")]
+pub use self::parquet::write_parquet;
 pub use table::write_table;

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use engagement_core::Table;
 use tempfile::TempDir;
 
-use crate::{Error, write_table};
+use super::folder::STAGING;
+use crate::{Error, Folder, TableFormat, write_table};
 
 /// Files on their way into a folder.
 ///
@@ -15,7 +16,7 @@ use crate::{Error, write_table};
 /// dropped instead, what the folder held before is untouched.
 #[derive(Debug)]
 pub struct Output {
-    folder: PathBuf,
+folder: Folder,
     staging: TempDir,
     inputs: Vec<PathBuf>,
     names: Vec<PathBuf>,
@@ -24,20 +25,14 @@ pub struct Output {
 impl Output {
     /// Makes the folder if need be. None of `inputs` will be overwritten, under whatever name.
     pub fn create<'a>(
-        folder: impl AsRef<Path>,
+        folder: impl Into<Folder>,
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Self, Error> {
-        let folder =
-            Some(folder.as_ref()).filter(|folder| *folder != "").unwrap_or(Path::new(".")).to_owned();
-        let staging =
-            fs::create_dir_all(&folder).and_then(|()| TempDir::with_prefix_in(".writing-", &folder));
-        let staging = staging.map_err(|cause| Error::writing(&folder, &cause))?;
-        Ok(Self {
-            folder,
-            staging,
-            inputs: inputs.into_iter().map(Path::to_owned).collect(),
-            names: Vec::new(),
-        })
+        let (folder, inputs): (Folder, Vec<PathBuf>) = (folder.into(), inputs.into_iter().map(Path::to_owned).collect());
+        folder.check_outside(inputs.iter().map(PathBuf::as_path))?;
+        let staging = fs::create_dir_all(folder.path()).and_then(|()| TempDir::with_prefix_in(STAGING, folder.path()));
+        let staging = staging.map_err(|cause| Error::writing(folder.path(), &cause))?;
+        Ok(Self { folder, staging, inputs, names: Vec::new() })
     }
 
     /// Writes one file, whose name may have folders in it.
@@ -46,7 +41,11 @@ impl Output {
         name: impl AsRef<Path>,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Error> {
-        let target = self.folder.join(&name);
+        self.put(self.folder.place_of_file(name.as_ref()), write)
+    }
+
+    fn put(&mut self, name: PathBuf, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+        let target = self.folder.path().join(&name);
         if self.inputs.iter().any(|input| same_file::is_same_file(input, &target).unwrap_or(false)) {
             return Err(Error::invalid(
                 &target,
@@ -63,21 +62,26 @@ impl Output {
             file.flush()
         };
         attempt().map_err(|cause| Error::writing(&target, &cause))?;
-        self.names.push(name.as_ref().to_owned());
+        self.names.push(name);
         Ok(())
     }
 
-    /// Writes a table with [`write_table`].
+    /// Writes a table in the folder's [`TableFormat`]. Its name is the one that it has as CSV.
     pub fn table(&mut self, name: impl AsRef<Path>, table: &Table) -> Result<(), Error> {
-        self.file(name, |file| write_table(file, table))
+        let format = self.folder.format();
+        self.put(self.folder.place_of_table(name.as_ref()), |file| match format {
+            TableFormat::Csv => write_table(file, table),
+            #[cfg(feature = "parquet")]
+            TableFormat::Parquet => crate::write_parquet(file, table),
+        })
     }
 
     /// Refuses another output that would put a file where this one does.
     pub fn check_apart(&self, other: &Self) -> Result<(), Error> {
         let shared = self.names.iter().find(|name| other.names.contains(name));
-        match shared.filter(|_| same_file::is_same_file(&self.folder, &other.folder).unwrap_or(false)) {
+        match shared.filter(|_| same_file::is_same_file(self.folder.path(), other.folder.path()).unwrap_or(false)) {
             Some(name) => {
-                Err(Error::invalid(&self.folder.join(name), "would be written twice; choose another name"))
+                Err(Error::invalid(&self.folder.path().join(name), "would be written twice; choose another name"))
             }
             None => Ok(()),
         }
@@ -85,7 +89,7 @@ impl Output {
 
     /// Moves the files into place, and returns their paths.
     pub fn commit(self) -> Result<Vec<PathBuf>, Error> {
-        let targets: Vec<PathBuf> = self.names.iter().map(|name| self.folder.join(name)).collect();
+        let targets: Vec<PathBuf> = self.names.iter().map(|name| self.folder.path().join(name)).collect();
         for folder in targets.iter().filter_map(|target| target.parent()) {
             fs::create_dir_all(folder).map_err(|cause| Error::writing(folder, &cause))?;
         }

@@ -153,6 +153,9 @@ impl Dataset {
 }
 
 impl Slice {
+ pub(crate) fn len(&self) -> usize { self.rows.len() }
+
+
     /// Visits its rows in order. The columns that are not `wanted` are never decoded, and seem empty.
     pub(crate) fn read(&self, wanted: impl Fn(usize) -> bool, mut visit: impl FnMut(Batch) -> io::Result<()>) -> io::Result<()> {
         let Opened { path, metadata, places } = &*self.file;
