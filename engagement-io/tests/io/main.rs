@@ -9,6 +9,7 @@ mod forum;
 mod log;
 mod privacy;
 mod roster;
+mod site;
 mod table;
 
 use std::path::PathBuf;
