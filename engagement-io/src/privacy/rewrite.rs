@@ -43,7 +43,10 @@ pub(crate) fn apply(
     let mut mentions = excluded_mentions(&cast, &columns, Mentions::new(key));
     if let Some(key) = key {
         let mut others = Bystanders::default();
-        source.logs.iter().try_for_each(|path| others.read(path, &read.provenance.log, progress))?;
+        match &source.share {
+            Some(share) => others.clone_from(&share.bystanders),
+            None => source.logs.iter().try_for_each(|path| others.read(path, &read.provenance.log, progress))?,
+        }
         others.names.extend(read.log.items().iter().filter_map(|item| Some(item.user()?.into())));
         let authors = read.forum.iter().flat_map(Forum::authors);
         for Author { name, id } in authors {

@@ -12,6 +12,7 @@ mod log;
 mod overlap;
 mod privacy;
 mod roster;
+mod site;
 mod table;
 
 use std::path::PathBuf;
