@@ -33,17 +33,23 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         for (time, what, _) in student.events.iter() {
             let activity = &view.activities()[what.index()];
             let event = Event::new(&student.name, time, &view.items()[activity.item].name);
-            days[view.calendar().day(time).max(0) as usize].push(event.component(&activity.component).action(&activity.action));
+            days[view.calendar().day(time).max(0) as usize]
+                .push(event.component(&activity.component).action(&activity.action));
         }
     }
 
-    let (mut service, mut so_far) = (Service { log: LogBuilder::new(), settings: source.settings().clone() }, 0);
+    let (mut service, mut so_far) =
+        (Service { log: LogBuilder::new(), settings: source.settings().clone() }, 0);
     for (day, events) in (1..).zip(&days) {
         let began = Instant::now();
         let scored = service.add_day(events)?.students.len();
         so_far += events.len();
         if day % 14 == 0 {
-            println!("day {day}: {} new events, {so_far} in all, {scored} students scored in {:.1?}", events.len(), began.elapsed());
+            println!(
+                "day {day}: {} new events, {so_far} in all, {scored} students scored in {:.1?}",
+                events.len(),
+                began.elapsed()
+            );
         }
     }
     Ok(())

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use engagement_io::{Key, Output, TableFile};
+use engagement_io::{Folder, Key, Output, TableFile};
 use engagement_models::{
     Accuracy, Column, Dataset, GamModel, Learner, Model, Pipeline, PipelineModel, Regression, Regressor,
     Table,
@@ -137,7 +137,7 @@ impl Fitted {
     }
 
     /// Writes `result.json` and any predictions, as `predictions.csv`, into `folder`; and the model to `save`.
-    pub fn write(&self, folder: &Path, save: Option<&Path>) -> Result<Vec<PathBuf>, Error> {
+    pub fn write(&self, folder: impl Into<Folder>, save: Option<&Path>) -> Result<Vec<PathBuf>, Error> {
         let mut output = Output::create(folder, self.inputs.iter().map(PathBuf::as_path))?;
         output.file("result.json", |file| Ok(serde_json::to_writer(file, &self.summary)?))?;
         if let Some((predictions, lines)) = &self.predictions {

@@ -11,10 +11,11 @@
 //! # Ok::<(), engagement::Error>(())
 //! ```
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use engagement_core::Progress;
-use engagement_report::{DataTable, Cell, Heading, Page, Section};
+use engagement_io::Folder;
+use engagement_report::{Cell, DataTable, Heading, Page, Section};
 use serde::Serialize;
 
 use crate::communities::{self, Grouping};
@@ -117,7 +118,9 @@ impl Attempts {
     fn keep<T>(&mut self, study: &'static str, result: Result<T, Error>) -> Result<Option<T>, Error> {
         match result {
             Ok(found) => Ok(Some(found)),
-            Err(error) if error.is_cancelled() || matches!(error, Error::File(_) | Error::Course(_)) => Err(error),
+            Err(error) if error.is_cancelled() || matches!(error, Error::File(_) | Error::Course(_)) => {
+                Err(error)
+            }
             Err(error) => {
                 self.missing.push(Missing { study, cohort: self.cohort.clone(), reason: error.to_string() });
                 Ok(None)
@@ -125,8 +128,14 @@ impl Attempts {
         }
     }
 
-    fn describe(&mut self, scored: &Scored<'_>, seed: u64, progress: Progress<'_>) -> Result<Descriptions, Error> {
-        let (cohort, view, options) = (scored.cohort(), scored.view(), communities::Options { seed, ..Default::default() });
+    fn describe(
+        &mut self,
+        scored: &Scored<'_>,
+        seed: u64,
+        progress: Progress<'_>,
+    ) -> Result<Descriptions, Error> {
+        let (cohort, view, options) =
+            (scored.cohort(), scored.view(), communities::Options { seed, ..Default::default() });
         Ok(Descriptions {
             communities: self.keep(COMMUNITIES, Grouping::of(view, &options, progress))?,
             sequences: self.keep(PATHS, Paths::of(view).map_err(|error| cohort.place(error)))?,
@@ -134,14 +143,22 @@ impl Attempts {
         })
     }
 
-    fn model(&mut self, cohorts: &[Cohort], &Options { week, seed, .. }: &Options, progress: Progress<'_>) -> Result<Models, Error> {
-        let is_graded = |cohort: &Cohort| cohort.course().view().students().iter().any(|student| student.grade.is_some());
+    fn model(
+        &mut self,
+        cohorts: &[Cohort],
+        &Options { week, seed, .. }: &Options,
+        progress: Progress<'_>,
+    ) -> Result<Models, Error> {
+        let is_graded =
+            |cohort: &Cohort| cohort.course().view().students().iter().any(|student| student.grade.is_some());
         let target = if cohorts.iter().all(is_graded) { Target::Grade } else { Target::Idf };
-        let drivers = Drivers::run(cohorts, &drivers::Options { target, week, seed, ..Default::default() }, progress);
+        let drivers =
+            Drivers::run(cohorts, &drivers::Options { target, week, seed, ..Default::default() }, progress);
         let drivers = self.keep(DRIVERS, drivers)?;
         let backtest = Backtest::run(cohorts, week.as_ref().map(std::slice::from_ref), None, seed, progress);
         let backtest = self.keep(BACKTEST, backtest)?;
-        let sequences = Sequences::run(cohorts, &sequences::Options { week, seed, ..Default::default() }, progress);
+        let sequences =
+            Sequences::run(cohorts, &sequences::Options { week, seed, ..Default::default() }, progress);
         let sequences = self.keep(BANDS, sequences)?;
         let forum = ForumStudy::run(cohorts, &forum::Options { week, seed, ..Default::default() }, progress);
         Ok(Models { drivers, backtest, sequences, forum: self.keep(FORUM_MODELS, forum)? })
@@ -163,7 +180,13 @@ impl<'a> Overview<'a> {
         let descriptions = scoring.cohorts().iter().map(describe).collect::<Result<_, _>>()?;
         attempts.cohort = None;
         let models = options.full.then(|| attempts.model(cohorts, options, progress)).transpose()?;
-        Ok(Self { report: scoring.report(progress)?, descriptions, models, missing: attempts.missing, scoring })
+        Ok(Self {
+            report: scoring.report(progress)?,
+            descriptions,
+            models,
+            missing: attempts.missing,
+            scoring,
+        })
     }
 
     /// The scores behind it.
@@ -191,7 +214,8 @@ impl<'a> Overview<'a> {
         let mut section = Section::new("What is not here");
         if !self.missing.is_empty() {
             let row = |Missing { study, cohort, reason }: &Missing| {
-                let study = cohort.iter().fold(study.to_string(), |study, cohort| format!("{study} ({cohort})"));
+                let study =
+                    cohort.iter().fold(study.to_string(), |study, cohort| format!("{study} ({cohort})"));
                 vec![Cell::text(study), Cell::text(crate::words::sentence(reason))]
             };
             let table = DataTable::new(["Study", "Why, and what it would need"].map(Heading::new).into());
@@ -211,8 +235,8 @@ impl<'a> Overview<'a> {
     /// # Errors
     ///
     /// If a file cannot be written, or is one of the inputs. Then none is.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
-        let mut output = self.scoring.stage_tables(folder.as_ref())?;
+    pub fn write(&self, folder: impl Into<Folder>) -> Result<Vec<PathBuf>, Error> {
+        let mut output = self.scoring.stage_tables(folder.into())?;
         output::write_result(&mut output, self, &self.page())?;
         Ok(output.commit()?)
     }
@@ -220,7 +244,9 @@ impl<'a> Overview<'a> {
 
 impl Descriptions {
     fn sections(&self) -> Vec<Section> {
-        let under = |title, findings: &[String], sections| [vec![Section::new(title).list(findings.to_vec())], sections].concat();
+        let under = |title, findings: &[String], sections| {
+            [vec![Section::new(title).list(findings.to_vec())], sections].concat()
+        };
         let paths = self.sequences.iter().flat_map(|paths| {
             under(PATHS, &[&paths.findings[..], &paths.warnings].concat(), paths.sections())
         });

@@ -51,7 +51,9 @@ impl<T> Rows<T> {
     }
 
     pub(crate) fn optional<N: Number>(self, name: &str, value: impl Fn(&T) -> Option<N>) -> Self {
-        let rows = self.with(name, |rows| rows.iter().map(|row| value(row).map_or(f64::NAN, N::value)).collect::<Vec<_>>());
+        let rows = self.with(name, |rows| {
+            rows.iter().map(|row| value(row).map_or(f64::NAN, N::value)).collect::<Vec<_>>()
+        });
         Self { table: rows.table.map(|table| table.declare(name, N::KIND)), ..rows }
     }
 

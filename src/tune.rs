@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use engagement_core::{Column, Progress};
-use engagement_io::{Key, Output};
+use engagement_io::{Folder, Key, Output};
 use engagement_models::{Classifier, Contest, Folds, Labelled, Learner, Model, Search, Trial, class_auc};
 use engagement_report::number;
 use serde::Serialize;
@@ -152,9 +152,9 @@ pub(crate) fn short_settings(trial: &Trial) -> String {
 
 impl Tuning {
     /// Writes `candidates.csv` and `result.json` into `folder`.
-    pub fn write(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    pub fn write(&self, folder: impl Into<Folder>) -> Result<Vec<PathBuf>, Error> {
         let table = Rows::new(&self.contest.trials)
-            .number("generation", |(_, trial)| trial.generation as f64)
+            .number("generation", |(_, trial)| trial.generation)
             .text("family", |(family, _)| *family)
             .number("auc", |(_, trial)| trial.score)
             .text("settings", |(_, trial)| settings(trial))

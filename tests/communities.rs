@@ -51,14 +51,22 @@ fn cause(result: Result<Grouping, Error>) -> String {
 fn planted_styles_are_recovered_and_described() {
     let course = simulated(200, 1);
     let (view, found) = (course.view(), group(&course.view(), Some(4)).unwrap());
-    let placed = found.students.iter().enumerate().filter_map(|(i, member)| Some((style(&view, i), member.community?)));
+    let placed = found
+        .students
+        .iter()
+        .enumerate()
+        .filter_map(|(i, member)| Some((style(&view, i), member.community?)));
     let (planted, communities): (Vec<_>, Vec<_>) = placed.unzip();
     let agreement = adjusted_rand(&planted, &communities).unwrap();
     assert!(agreement > 0.8 && found.has_structure == Some(true), "{agreement}");
 
     let of_watchers = |number| planted.iter().zip(&communities).filter(|&pair| pair == (&1, &number)).count();
     let watchers = &found.communities[(1..=4).max_by_key(|&number| of_watchers(number)).unwrap() - 1];
-    assert!(watchers.description().contains("More of their activity is in “URL”"), "{}", watchers.description());
+    assert!(
+        watchers.description().contains("More of their activity is in “URL”"),
+        "{}",
+        watchers.description()
+    );
     assert!(watchers.stability.unwrap() > 0.75);
 }
 
@@ -81,7 +89,8 @@ fn steady_students_split_from_those_who_study_in_bursts() {
     let student = |number: usize| {
         let (day, own) = (["ababab", "cdcdcd"][number % 2], "efghij".chars().nth(number / 2 % 6).unwrap());
         let is_active = |on: usize| number.is_multiple_of(2) || on < 4 || on == 20;
-        let days: Vec<_> = (0..21).map(|on| if is_active(on) { format!("{day}{own}") } else { String::new() }).collect();
+        let days: Vec<_> =
+            (0..21).map(|on| if is_active(on) { format!("{day}{own}") } else { String::new() }).collect();
         (days.join(" "), [80.0, 40.0][number % 2])
     };
     let mut students: Vec<_> = (0..24).map(student).collect();
@@ -89,11 +98,13 @@ fn steady_students_split_from_those_who_study_in_bursts() {
     let course = drawn(&students);
     let found = group(&course.view(), Some(2)).unwrap();
 
-    let summary: Vec<_> = found.communities.iter().map(|found| (found.size, found.mean_grade, found.half)).collect();
+    let summary: Vec<_> =
+        found.communities.iter().map(|found| (found.size, found.mean_grade, found.half)).collect();
     assert_eq!(summary, [(13, Some(80.0), Some(Half::Higher)), (12, Some(40.0), Some(Half::Lower))]);
     assert_eq!([&found.days[10].groups[0].active, &found.days[10].groups[1].active], [&(12.0 / 13.0), &0.0]);
     assert_eq!(found.split_up_day, Some(4));
-    let last: Vec<_> = found.students[23..].iter().map(|member| (member.community, member.is_early_lagger)).collect();
+    let last: Vec<_> =
+        found.students[23..].iter().map(|member| (member.community, member.is_early_lagger)).collect();
     assert_eq!(last, [(Some(2), Some(false)), (None, Some(true)), (None, Some(true)), (Some(1), Some(true))]);
 }
 
@@ -109,7 +120,9 @@ fn odd_classes_get_a_sound_result_or_a_clear_error() {
     let found = run(&crowd, None).unwrap();
     assert!(found.transitions < 40 && found.communities.len() == 8);
     assert!(found.tree.iter().all(|&(_, _, distance)| (0.0..=1.0).contains(&distance)));
-    assert!(found.communities.iter().all(|community| community.half.is_none()) && found.split_up_day.is_none());
+    assert!(
+        found.communities.iter().all(|community| community.half.is_none()) && found.split_up_day.is_none()
+    );
     assert!(cause(run(&crowd, Some(41))).contains("only 40 students can be placed"));
     assert!(cause(run(&crowd, Some(0))).contains("at least 1"));
 
@@ -121,7 +134,9 @@ fn odd_classes_get_a_sound_result_or_a_clear_error() {
 #[test]
 fn an_early_week_has_no_grades_and_no_later_days() {
     let cohorts = [Cohort::from(simulated(60, 2))];
-    let study = CommunityStudy::run(&cohorts, &Options { week: Some(3), ..Options::default() }, Progress::NONE).unwrap();
+    let study =
+        CommunityStudy::run(&cohorts, &Options { week: Some(3), ..Options::default() }, Progress::NONE)
+            .unwrap();
     let found = &study.cohorts[0].grouping;
     assert_eq!((found.days.len(), found.days[0].groups.len(), found.mixed_rates.len()), (21, 1, 0));
     assert!(found.students.iter().all(|member| member.grade.is_none() && member.covs[1].is_none()));
@@ -136,9 +151,20 @@ fn cohorts_are_compared_and_written_alike_on_any_number_of_threads() {
         let study = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(run);
         assert_eq!(study.comparisons.len(), 9);
         let folder = tempfile::tempdir().unwrap();
-        study.write(&folder).unwrap().iter().map(|path| std::fs::read_to_string(path).unwrap()).collect::<Vec<_>>()
+        study
+            .write(&folder)
+            .unwrap()
+            .iter()
+            .map(|path| std::fs::read_to_string(path).unwrap())
+            .collect::<Vec<_>>()
     };
     let files = write(1);
     assert!(files == write(3) && files.iter().all(|file| !file.contains("NaN") && !file.contains("No data")));
-    assert!(files.iter().filter(|file| file.starts_with("student,community,") && file.lines().count() == 51).count() == 3);
+    assert!(
+        files
+            .iter()
+            .filter(|file| file.starts_with("student,community,") && file.lines().count() == 51)
+            .count()
+            == 3
+    );
 }

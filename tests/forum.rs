@@ -242,8 +242,11 @@ fn predict(courses: Vec<Course>) -> ForumStudy {
 fn regraded(course: &Course, grade: impl Fn(&str, f64) -> f64) -> Course {
     let mut members = course.roster().unwrap().members().to_vec();
     members.iter_mut().for_each(|member| member.grade = member.grade.map(|old| grade(&member.student, old)));
-    let regraded =
-        Course::new(course.log().clone(), Some(Roster::enrolment_list(members).unwrap()), course.settings().clone());
+    let regraded = Course::new(
+        course.log().clone(),
+        Some(Roster::enrolment_list(members).unwrap()),
+        course.settings().clone(),
+    );
     regraded.unwrap().with_forum(course.forum().unwrap().clone())
 }
 

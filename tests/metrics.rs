@@ -7,8 +7,8 @@ use std::fs;
 use engagement::core::simulate::Simulation;
 use engagement::core::{Course, Event, LogBuilder, Metrics, Progress, Resources, Settings, date};
 use engagement::metrics::{Scoring, Status};
-use engagement::stats::spearman;
 use engagement::overview::{Options, Overview};
+use engagement::stats::spearman;
 use engagement::{Cohort, Error, write_simulation};
 
 #[test]
@@ -54,7 +54,9 @@ fn the_number_of_threads_changes_no_byte() {
                 .collect();
             let scoring = Scoring::run(&cohorts, None).unwrap();
             paths.extend(scoring.write_all_tables(folder.path(), Progress::NONE).unwrap());
-            paths.extend(Overview::run(&cohorts, &Options::default(), Progress::NONE).unwrap().write(&folder).unwrap());
+            paths.extend(
+                Overview::run(&cohorts, &Options::default(), Progress::NONE).unwrap().write(&folder).unwrap(),
+            );
             paths.iter().map(|path| fs::read(path).unwrap()).collect::<Vec<_>>()
         })
     };

@@ -16,10 +16,10 @@ use engagement::core::simulate::Simulation;
 use engagement::core::{Factor, Progress, Step, Table};
 use engagement::drivers::{Drivers, Options};
 use engagement::fit::{Fit, Fitted};
+use engagement::institution::{self, Product};
 use engagement::io::{Identified, Key, write_table};
 use engagement::metrics::Scoring;
 use engagement::models::{Classifier, Pipeline, Search, Strategy};
-use engagement::institution::{self, Product};
 use engagement::risk::{Backtest, PaperOptions, PaperStudy, RiskList, Trained};
 use engagement::tune::Tune;
 use engagement::{Cohort, write_simulation};
@@ -53,11 +53,17 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
     let progress = Progress::new(&show);
     let written = match command {
         Command::Report { study, full, previous } => {
-            let options = institution::Options { product: Product::Report { full }, week: study.week, seed, previous };
+            let options =
+                institution::Options { product: Product::Report { full }, week: study.week, seed, previous };
             scores::run(&study, &options, terminal, progress)?
         }
         Command::Metrics { study, all } => {
-            let options = institution::Options { product: Product::Tables { all }, week: study.week, seed, previous: None };
+            let options = institution::Options {
+                product: Product::Tables { all },
+                week: study.week,
+                seed,
+                previous: None,
+            };
             scores::run(&study, &options, terminal, progress)?
         }
         Command::Drivers { study, target } => {
@@ -68,7 +74,7 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
             let drivers = Drivers::run(&cohorts, &options, progress)?;
             say_notes(&scoring, terminal);
             terminal.say(&drivers.findings.join("\n"));
-            drivers.write(&study.out.path)?
+            drivers.write(study.out.folder())?
         }
         Command::Fit { train, target, model, predict, save, impute, out } => {
             let mut fitted = Fit {
@@ -81,7 +87,7 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
             .run()?;
             predict.iter().try_for_each(|table| fitted.predict(table).map(drop))?;
             terminal.say(&fitted.summary().to_string());
-            fitted.write(&out.path, save.as_deref())?
+            fitted.write(out.folder(), save.as_deref())?
         }
         Command::Communities(arguments) => communities::run(arguments, seed, terminal, progress)?,
         Command::Sequences(arguments) => sequences::run(arguments, seed, terminal, progress)?,
@@ -95,13 +101,13 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
             let tuning = Tune { table: &table, target: &target, families, search, seed, key: key.as_ref() }
                 .run(progress)?;
             terminal.say(&tuning.to_string());
-            tuning.write(&out.path)?
+            tuning.write(out.folder())?
         }
         Command::Predict { table, model, out } => {
             let mut fitted = Fitted::load(&model)?.with_key(key.as_ref());
             fitted.predict(&table)?;
             terminal.say(&fitted.summary().to_string());
-            fitted.write(&out.path, None)?
+            fitted.write(out.folder(), None)?
         }
         Command::Simulate { out, students, cohorts, weeks, chapters, grade_weeks } => {
             let breaks = if weeks > 4 { vec![weeks.div_ceil(2)] } else { Vec::new() };
@@ -171,7 +177,7 @@ fn risk(
     progress: Progress<'_>,
 ) -> Result<Vec<PathBuf>, Box<dyn Error>> {
     let (Risk::Train { study, .. } | Risk::Score { study, .. } | Risk::Backtest { study, .. }) = &command;
-    let (cohorts, week, out) = (load(study, progress)?, study.week, study.out.path.clone());
+    let (cohorts, week, out) = (load(study, progress)?, study.week, study.out.folder());
     for cohort in cohorts.chunks(1) {
         say_notes(&Scoring::run(cohort, week)?, terminal);
     }

@@ -13,7 +13,12 @@ use engagement::overview::{self, Overview};
 use crate::arguments::Study;
 use crate::terminal::Terminal;
 
-pub(crate) fn run(study: &Study, options: &Options, terminal: &Terminal, progress: Progress<'_>) -> Result<Vec<PathBuf>, Box<dyn Error>> {
+pub(crate) fn run(
+    study: &Study,
+    options: &Options,
+    terminal: &Terminal,
+    progress: Progress<'_>,
+) -> Result<Vec<PathBuf>, Box<dyn Error>> {
     let input = match &study.courses[..] {
         [folder] if Site::is_folder(folder) => {
             if study.reading.roster.is_some() || study.reading.forum.is_some() {
@@ -33,7 +38,8 @@ pub(crate) fn run(study: &Study, options: &Options, terminal: &Terminal, progres
     if let unchanged @ 1.. = found.courses.iter().filter(|course| course.is_unchanged).count() {
         terminal.say(&format!("skipped {unchanged} that had not changed"));
     }
-    let failures: Vec<String> = found.failures().map(|(course, error)| format!("{course}: {error}")).collect();
+    let failures: Vec<String> =
+        found.failures().map(|(course, error)| format!("{course}: {error}")).collect();
     if failures.is_empty() {
         return Ok(found.written);
     }
@@ -41,10 +47,19 @@ pub(crate) fn run(study: &Study, options: &Options, terminal: &Terminal, progres
     Err(format!("not every course could be run\n{}", failures.join("\n")).into())
 }
 
-fn cohorts(cohorts: &[Cohort], study: &Study, options: &Options, terminal: &Terminal, progress: Progress<'_>) -> Result<Vec<PathBuf>, Box<dyn Error>> {
+fn cohorts(
+    cohorts: &[Cohort],
+    study: &Study,
+    options: &Options,
+    terminal: &Terminal,
+    progress: Progress<'_>,
+) -> Result<Vec<PathBuf>, Box<dyn Error>> {
     let (&Options { week, seed, .. }, out) = (options, study.out.folder());
     if options.previous.is_some() {
-        return Err("`--previous` is for a log or a folder of many courses; for one, name the folder above its own".into());
+        return Err(
+            "`--previous` is for a log or a folder of many courses; for one, name the folder above its own"
+                .into(),
+        );
     }
     Ok(match options.product {
         Product::Report { full } => {

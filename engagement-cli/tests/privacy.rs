@@ -110,8 +110,8 @@ impl Planted {
         let planted = Self(tempfile::tempdir().unwrap());
         planted
             .run(&format!("simulate --students {STUDENTS} --cohorts 2 --weeks 6 --chapters 5 --out in"), 0);
-        let plants: [(_, fn(&str) -> String); 4] = [
-            ("log.csv", plant_in_log),
+        let plants = [
+            ("log.csv", plant_in_log as fn(&str) -> String),
             ("roster.csv", plant_in_roster),
             ("discussion.csv", plant_in_forum),
             ("course.toml", with_names),

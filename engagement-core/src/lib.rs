@@ -43,8 +43,8 @@ pub mod simulate;
 mod time;
 
 pub use course::{
-    Calendar, ChapterRule, Course, Directory, Identity, LeftOut, Member, Pattern, Reason, Resource, Role, Roster, Scaling,
-    Settings, Student, Unmatched, View,
+    Calendar, ChapterRule, Course, Directory, Identity, LeftOut, Member, Pattern, Reason, Resource, Role,
+    Roster, Scaling, Settings, Student, Unmatched, View,
 };
 pub use engagement_stats::{Cancelled, Column, Factor, Numbers, Progress, Step, Table, TableError, nearest};
 pub use error::Error;

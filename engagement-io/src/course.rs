@@ -92,9 +92,13 @@ impl CourseSource {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         if Site::is_folder(path) {
-            return Err(Error::invalid(path, "has no course.toml; name one course, or run all that are in it with `report` or `metrics`"));
+            return Err(Error::invalid(
+                path,
+                "has no course.toml; name one course, or run all that are in it with `report` or `metrics`",
+            ));
         }
-        let path = Some(path.join("course.toml")).filter(|file| file.exists()).unwrap_or_else(|| path.to_owned());
+        let path =
+            Some(path.join("course.toml")).filter(|file| file.exists()).unwrap_or_else(|| path.to_owned());
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             return course_file::parse(&path, read_text(&path, LARGEST_COURSE_FILE)?);
         }
@@ -112,7 +116,9 @@ impl CourseSource {
             date_order: None,
             time_zone: None,
             columns,
-            course_file: None, share: None, found_elsewhere: Vec::new(),
+            course_file: None,
+            share: None,
+            found_elsewhere: Vec::new(),
         })
     }
 
@@ -142,7 +148,11 @@ impl CourseSource {
         self.load_with(self.read_log(progress)?, progress)
     }
 
-    pub(crate) fn load_with(&self, log: Option<(Log, LogSummary)>, progress: Progress<'_>) -> Result<(Course, Provenance), Error> {
+    pub(crate) fn load_with(
+        &self,
+        log: Option<(Log, LogSummary)>,
+        progress: Progress<'_>,
+    ) -> Result<(Course, Provenance), Error> {
         let read = self.read_with(log, progress)?;
         self.check_excluded(&read, &[]).and_then(|()| self.join(read))
     }
@@ -253,7 +263,8 @@ impl CourseSource {
         let options = self.log_options();
         let (forum, forum_summary) =
             self.forum.as_ref().map(|path| read_forum(path, &options)).transpose()?.unzip();
-        let (log, log_summary) = match (log, &forum, &self.roster) { (None, None, None) => {
+        let (log, log_summary) = match (log, &forum, &self.roster) {
+            (None, None, None) => {
                 return Err(Error::invalid(self.main_file(), "has no log or forum; name one"));
             }
             (None, ..) => {

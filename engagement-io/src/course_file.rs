@@ -215,7 +215,9 @@ pub(crate) fn parse(path: &Path, text: String) -> Result<CourseSource, Error> {
         time_zone: keys.time_zone.map(zone).transpose()?,
         columns: keys.columns,
         privacy: Privacy { key: None, exclude: keys.exclude, keep: keys.keep, drop: keys.drop },
-        course_file: Some((path.to_owned(), text)), share: None, found_elsewhere: Vec::new(),
+        course_file: Some((path.to_owned(), text)),
+        share: None,
+        found_elsewhere: Vec::new(),
     })
 }
 

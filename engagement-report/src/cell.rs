@@ -38,7 +38,7 @@ enum Kind {
     Bar { share: f64 },
     Sorted { key: f64 },
     Badge(Tone),
-Link { address: String },
+    Link { address: String },
     Spark { path: String, bars: usize, sum: f64 },
 }
 
@@ -65,7 +65,9 @@ impl Cell {
 
     /// Text that links to a file near the page. `path` is the names of its folders and then its own.
     pub fn link(text: impl Into<String>, path: &[&str]) -> Self {
-        let address = path.iter().fold(".".into(), |address, name| format!("{address}/{}", utf8_percent_encode(name, IN_LINK)));
+        let address = path
+            .iter()
+            .fold(".".into(), |address, name| format!("{address}/{}", utf8_percent_encode(name, IN_LINK)));
         Self { text: text.into(), kind: Kind::Link { address } }
     }
 

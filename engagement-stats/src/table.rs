@@ -136,8 +136,8 @@ pub enum Numbers {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
     columns: Vec<(String, Column)>,
-rows: usize,
-declared: BTreeMap<String, Numbers>,
+    rows: usize,
+    declared: BTreeMap<String, Numbers>,
 }
 
 impl Table {
@@ -185,8 +185,8 @@ impl Table {
         Self {
             columns: self.columns.iter().map(|(name, column)| (name.clone(), column.select(rows))).collect(),
             rows: rows.len(),
-declared: self.declared.clone(),
-}
+            declared: self.declared.clone(),
+        }
     }
 
     /// Keeps the columns that `keep` accepts, and the number of rows even if it accepts none.

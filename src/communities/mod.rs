@@ -30,7 +30,7 @@ use std::path::{Path, PathBuf};
 
 use engagement_core::{Progress, Table, TableError};
 use engagement_graph::Cleaning;
-use engagement_io::{Output, write_graphml};
+use engagement_io::{Folder, Output, write_graphml};
 use engagement_stats::{MannWhitney, holm, mann_whitney};
 use serde::Serialize;
 
@@ -123,7 +123,7 @@ impl CommunityStudy {
 
     /// Writes `communities.csv`, `groups.csv` and `tree.graphml` into `folder`, or into a folder each for several
     /// cohorts, and `result.json` and `index.html`.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
+    pub fn write(&self, folder: impl Into<Folder>) -> Result<Vec<PathBuf>, Error> {
         let mut output = Output::create(folder, self.inputs.iter().map(PathBuf::as_path))?;
         for (cohort, place) in
             self.cohorts.iter().zip(folders(self.cohorts.iter().map(|cohort| &*cohort.name)))
@@ -133,7 +133,7 @@ impl CommunityStudy {
             output.table(place.join("groups.csv"), &found.communities_table()?)?;
             let nodes = Rows::new(&found.students)
                 .text("label", |member| &member.student)
-                .optional("community", |member| Some(member.community? as f64))
+                .optional("community", |member| member.community)
                 .optional("grade", |member| member.grade)
                 .table?;
             let edges = found.tree.iter().copied();
@@ -149,7 +149,7 @@ impl Grouping {
     pub fn students_table(&self) -> Result<Table, TableError> {
         Rows::new(&self.students)
             .text("student", |member| &member.student)
-            .optional("community", |member| Some(member.community? as f64))
+            .optional("community", |member| member.community)
             .optional("early_lagger", |member| member.is_early_lagger)
             .optional("entropy_cov", |member| member.covs[STAGES.len() - 1])
             .table
@@ -158,8 +158,8 @@ impl Grouping {
     /// A row for each community.
     pub fn communities_table(&self) -> Result<Table, TableError> {
         Rows::new(&self.communities)
-            .number("community", |found| found.number as f64)
-            .number("size", |found| found.size as f64)
+            .number("community", |found| found.number)
+            .number("size", |found| found.size)
             .optional("mean_grade", |found| found.mean_grade)
             .text("performers", |found| found.half.map_or("", Half::word))
             .optional("stability", |found| found.stability)

@@ -28,7 +28,7 @@ pub use explain::{Contrast, Group, PredictorResult, WeekResult};
 use std::path::{Path, PathBuf};
 
 use engagement_core::{Progress, Table};
-use engagement_io::Output;
+use engagement_io::{Folder, Output};
 use engagement_models::{Accuracy, Pipeline, Regression};
 use serde::Serialize;
 
@@ -158,20 +158,20 @@ impl Drivers {
     }
 
     /// Writes `models.csv`, `predictors.csv`, `predictions.csv`, `result.json` and `index.html` into `folder`.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
+    pub fn write(&self, folder: impl Into<Folder>) -> Result<Vec<PathBuf>, Error> {
         let folds = self
             .models
             .iter()
             .flat_map(|model| (1_u32..).zip(&model.folds).map(|(fold, found)| (model.model, fold, found)));
         let models = Rows::new(folds)
             .text("model", |row| row.0)
-            .number("fold", |row| row.1.into())
+            .number("fold", |row| row.1)
             .number("rmse", |row| row.2.rmse)
             .number("r2", |row| row.2.r2)
             .table?;
         let predictors = Rows::new(&self.predictors)
             .text("resource", |row| &row.resource)
-            .number("week", |row| row.week.into())
+            .number("week", |row| row.week)
             .optional("importance", |row| row.importance)
             .optional("p_value", |row| row.p_value)
             .optional("edf", |row| row.edf)
@@ -179,7 +179,7 @@ impl Drivers {
         let mut predictions = Rows::new(&self.predictions)
             .text("student", |row| &row.student)
             .text("cohort", |row| &self.cohorts[row.cohort])
-            .number("fold", |row| row.fold as f64)
+            .number("fold", |row| row.fold)
             .number("actual", |row| row.actual);
         for (model, name) in Regression::NAMES.into_iter().enumerate() {
             predictions = predictions.number(name, |row| row.predicted[model]);

@@ -42,7 +42,7 @@ use std::path::{Path, PathBuf};
 
 use engagement_core::Progress;
 use engagement_core::forum::Post;
-use engagement_io::Output;
+use engagement_io::{Folder, Output};
 use engagement_text::complexity::{Parses, SPACY_SCRIPT, WordNet, export_posts};
 use engagement_text::{Language, Semantics};
 use serde::Serialize;
@@ -167,11 +167,11 @@ impl ForumStudy {
     /// # Errors
     ///
     /// If a file cannot be written, or is one of the inputs; and under pseudonyms, if the folder has exported posts.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
+    pub fn write(&self, folder: impl Into<Folder>) -> Result<Vec<PathBuf>, Error> {
         let (folder, places) =
-            (folder.as_ref(), folders(self.cohorts.iter().map(|cohort| cohort.name.as_str())));
+            (folder.into(), folders(self.cohorts.iter().map(|cohort| cohort.name.as_str())));
         // The folder would be shared as if it were safe.
-        let mut exports = places.iter().map(|place| folder.join(place).join(POSTS));
+        let mut exports = places.iter().map(|place| folder.path().join(place).join(POSTS));
         if let Some(export) = exports.find(|export| self.is_pseudonymised && export.exists()) {
             let problem =
                 "has the posts' text, from a run without pseudonyms; delete it, or write somewhere else";

@@ -20,12 +20,12 @@ impl Discussion {
         let rows = Rows::new(&self.participants)
             .text("student", |person| &person.name)
             .text("role", |person| person.role.name())
-            .number("enrolled", |person| person.is_enrolled.into())
+            .number("enrolled", |person| person.is_enrolled)
             .text("standing", |person| person.standing.map_or("", Standing::name))
-            .number("posts", |person| person.posts as f64)
-            .number("new_threads", |person| person.new_threads as f64)
-            .number("replies_given", |person| person.replies_given as f64)
-            .number("replies_received", |person| person.replies_received as f64);
+            .number("posts", |person| person.posts)
+            .number("new_threads", |person| person.new_threads)
+            .number("replies_given", |person| person.replies_given)
+            .number("replies_received", |person| person.replies_received);
         let others = self
             .indices
             .iter()
@@ -41,8 +41,7 @@ impl Discussion {
         let scored = self.participants.iter().zip(active).filter(|(person, _)| person.role.is_scored());
         let rows = scored
             .flat_map(|(person, weeks)| weeks.into_iter().map(move |(week, found)| (person, week, found)));
-        let rows =
-            Rows::new(rows).text("student", |row| &row.0.name).number("week", |row| (row.1 + 1) as f64);
+        let rows = Rows::new(rows).text("student", |row| &row.0.name).number("week", |row| row.1 + 1);
         Indices::NAMES
             .into_iter()
             .enumerate()
@@ -57,19 +56,19 @@ impl Discussion {
             .flat_map(|keyword| (1_u32..).zip(&keyword.weekly).map(move |week| (keyword, week)));
         let keywords = Rows::new(uses.filter(|(_, (_, uses))| **uses > 0))
             .text("keyword", |(keyword, _)| &keyword.word)
-            .number("week", |(_, (week, _))| (*week).into())
-            .number("count", |(_, (_, uses))| **uses as f64);
+            .number("week", |(_, (week, _))| *week)
+            .number("count", |(_, (_, uses))| **uses);
         let unanswered = Rows::new(&self.unanswered)
             .text("thread", |question| &question.thread)
             .text("subject", |question| question.subject.as_deref().unwrap_or(""))
             .text("student", |question| question.author.as_deref().unwrap_or(""))
             .time("time", |question| Some(question.time))
-            .number("follow_up", |question| question.is_follow_up.into());
+            .number("follow_up", |question| question.is_follow_up);
         let links = Rows::new(&self.links)
             .text("from", |link| &self.participants[link.from].name)
             .text("to", |link| &self.participants[link.to].name)
             .number("weight", |link| link.weight)
-            .number("replies", |link| link.replies as f64);
+            .number("replies", |link| link.replies);
         output.table(folder.join("participants.csv"), &self.table()?)?;
         output.table(folder.join("participant_weeks.csv"), &self.weekly()?)?;
         for (name, table) in [

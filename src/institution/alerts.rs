@@ -78,8 +78,14 @@ impl Previous {
         let path = if folder.is_file() { folder.to_owned() } else { folder.join("result.json") };
         match serde_json::from_str::<Self>(&read_text(&path, LARGEST_RESULT)?) {
             Ok(previous) if previous.format <= FORMAT => Ok(Self { path, ..previous }),
-            Ok(_) => Err(Error::invalid(&path, "is from a newer version; upgrade, or leave the previous report out")),
-            Err(_) => Err(Error::invalid(&path, "is not from a report on many courses; name the folder of the last such report")),
+            Ok(_) => Err(Error::invalid(
+                &path,
+                "is from a newer version; upgrade, or leave the previous report out",
+            )),
+            Err(_) => Err(Error::invalid(
+                &path,
+                "is not from a report on many courses; name the folder of the last such report",
+            )),
         }
     }
 
@@ -88,17 +94,26 @@ impl Previous {
     /// Those are only counted, never named: they may have been excluded since.
     fn compare(&self, students: &mut [Student], courses: &[Outcome]) -> Result<usize, Error> {
         let people = Directory::new(students.iter().map(|student| (&*student.name, student.id.as_deref())));
-        let by_both: BTreeMap<_, _> = students.iter().zip(0..).map(|(student, at)| ((&student.name, &student.id), at)).collect();
+        let by_both: BTreeMap<_, _> =
+            students.iter().zip(0..).map(|(student, at)| ((&student.name, &student.id), at)).collect();
         let find = |past: &Student| {
             let by_id = || people.with_id(past.id.as_deref()?);
-            let by_name = || only(people.find(&past.name)).filter(|&at| past.id.is_none() || students[at].id.is_none());
+            let by_name =
+                || only(people.find(&past.name)).filter(|&at| past.id.is_none() || students[at].id.is_none());
             by_both.get(&(&past.name, &past.id)).copied().or_else(by_id).or_else(by_name)
         };
         let places: Vec<Option<usize>> = self.students.iter().map(find).collect();
-        let named = |is_read: bool| courses.iter().filter(move |found| found.error.is_none() == is_read).map(|found| &found.course);
+        let named = |is_read: bool| {
+            courses.iter().filter(move |found| found.error.is_none() == is_read).map(|found| &found.course)
+        };
         let (read, failed): (BTreeSet<_>, BTreeSet<_>) = (named(true).collect(), named(false).collect());
-        let should_be_here = self.students.iter().zip(&places).filter(|(past, _)| past.courses.iter().any(|course| read.contains(course)));
-        let (expected, found) = should_be_here.fold((0, 0), |(all, found), (_, at)| (all + 1, found + usize::from(at.is_some())));
+        let should_be_here = self
+            .students
+            .iter()
+            .zip(&places)
+            .filter(|(past, _)| past.courses.iter().any(|course| read.contains(course)));
+        let (expected, found) =
+            should_be_here.fold((0, 0), |(all, found), (_, at)| (all + 1, found + usize::from(at.is_some())));
         if 2 * found < expected || expected == 0 && !self.students.is_empty() && !read.is_empty() {
             let problem = "is mostly of other students or courses; use a report on the same site, under the same key for pseudonyms";
             return Err(Error::invalid(&self.path, problem));
@@ -112,8 +127,13 @@ impl Previous {
             };
             had_alert[at] = true;
             // Nothing is known of a course that failed, so nothing in it has cleared.
-            let carried = |alert: &Alert| Alert { course: alert.course.clone(), reasons: "Listed last time; the course failed this time".into() };
-            students[at].alerts.extend(past.alerts.iter().filter(|alert| failed.contains(&alert.course)).map(carried));
+            let carried = |alert: &Alert| Alert {
+                course: alert.course.clone(),
+                reasons: "Listed last time; the course failed this time".into(),
+            };
+            students[at]
+                .alerts
+                .extend(past.alerts.iter().filter(|alert| failed.contains(&alert.course)).map(carried));
         }
         for (student, had_alert) in students.iter_mut().zip(had_alert) {
             student.change = match (had_alert, !student.alerts.is_empty()) {
@@ -135,21 +155,36 @@ fn only<T>(values: impl IntoIterator<Item = T>) -> Option<T> {
 /// Every student, and how many of the previous alerts are of people who are no longer there.
 ///
 /// One person is one name with one id. A name with no id, as on a roster, is the person of that name if there is only one.
-pub(super) fn list(courses: &[Outcome], members: &[Vec<Member>], previous: Option<&Previous>) -> Result<(Vec<Student>, usize), Error> {
+pub(super) fn list(
+    courses: &[Outcome],
+    members: &[Vec<Member>],
+    previous: Option<&Previous>,
+) -> Result<(Vec<Student>, usize), Error> {
     let mut ids = BTreeMap::<&str, BTreeSet<&str>>::new();
-    members.iter().flatten().for_each(|member| ids.entry(&member.name).or_default().extend(member.id.as_deref()));
+    members
+        .iter()
+        .flatten()
+        .for_each(|member| ids.entry(&member.name).or_default().extend(member.id.as_deref()));
     let mut found = BTreeMap::<_, Student>::new();
-    for (course, member) in courses.iter().zip(members).flat_map(|(course, members)| members.iter().map(move |member| (course, member))) {
+    for (course, member) in courses
+        .iter()
+        .zip(members)
+        .flat_map(|(course, members)| members.iter().map(move |member| (course, member)))
+    {
         let id = member.id.as_deref().or_else(|| only(&ids[&*member.name]).copied());
         let student = found.entry((&*member.name, id)).or_default();
         student.courses.push(course.course.clone());
-        (student.clicks, student.last_seen) = (student.clicks + member.clicks, student.last_seen.max(member.last_seen));
+        (student.clicks, student.last_seen) =
+            (student.clicks + member.clicks, student.last_seen.max(member.last_seen));
         let reasons = member.reasons.clone().filter(|_| course.is_running);
         student.alerts.extend(reasons.map(|reasons| Alert { course: course.course.clone(), reasons }));
     }
     let people = Directory::new(found.keys().copied());
-    let named = |(((name, id), student), at): (((&str, Option<&str>), Student), usize)| {
-        Student { student: people.label(at), name: name.into(), id: id.map(Into::into), ..student }
+    let named = |(((name, id), student), at): (((&str, Option<&str>), Student), usize)| Student {
+        student: people.label(at),
+        name: name.into(),
+        id: id.map(Into::into),
+        ..student
     };
     let mut students: Vec<Student> = found.into_iter().zip(0..).map(named).collect();
     let lost = previous.map_or(Ok(0), |previous| previous.compare(&mut students, courses))?;
@@ -159,7 +194,9 @@ pub(super) fn list(courses: &[Outcome], members: &[Vec<Member>], previous: Optio
 
 impl Student {
     pub(super) fn reasons(&self) -> String {
-        let said = |Alert { course, reasons }: &Alert| if reasons.is_empty() { format!("{course}.") } else { format!("{course}: {reasons}.") };
+        let said = |Alert { course, reasons }: &Alert| {
+            if reasons.is_empty() { format!("{course}.") } else { format!("{course}: {reasons}.") }
+        };
         self.alerts.iter().map(said).collect::<Vec<_>>().join(" ")
     }
 }

@@ -70,15 +70,21 @@ pub(super) struct Record {
 
 /// The course's record, and whether it was unchanged.
 pub(super) fn run(course: &SiteCourse, options: &Options, folder: &Folder) -> Result<(Record, bool), Error> {
-    let (source, &Options { product, week, seed, .. }) = (course.source.as_ref().map_err(Clone::clone)?, options);
+    let (source, &Options { product, week, seed, .. }) =
+        (course.source.as_ref().map_err(Clone::clone)?, options);
     let settings = format!("{:?}", (env!("CARGO_PKG_VERSION"), product, week, seed, folder.format()));
     let name = Folder::name_for(&course.name) + ".json";
     let path = folder.records().join(&name);
     let old: Option<Record> = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
-    let is_whole = |old: &&Record| old.settings == settings && old.files.iter().all(|file| folder.path().join(file).is_file());
-    let (fingerprint, loaded) = source.load_if_changed(old.as_ref().filter(is_whole).map(|old| old.fingerprint), Progress::NONE)?;
+    let is_whole = |old: &&Record| {
+        old.settings == settings && old.files.iter().all(|file| folder.path().join(file).is_file())
+    };
+    let (fingerprint, loaded) =
+        source.load_if_changed(old.as_ref().filter(is_whole).map(|old| old.fingerprint), Progress::NONE)?;
     let Some(loaded) = loaded else {
-        return old.map(|old| (old, true)).ok_or_else(|| engagement_io::Error::invalid(&path, "has gone; run again").into());
+        return old
+            .map(|old| (old, true))
+            .ok_or_else(|| engagement_io::Error::invalid(&path, "has gone; run again").into());
     };
 
     // Until the new record is written, a run that is killed must not leave the old one to vouch for a mix of files.
@@ -87,7 +93,11 @@ pub(super) fn run(course: &SiteCourse, options: &Options, folder: &Folder) -> Re
     let (written, summary, members) = match product {
         Product::Tables { all } => {
             let scoring = Scoring::run(&cohorts, week)?;
-            let written = if all { scoring.write_all_tables(place, Progress::NONE)? } else { scoring.write_tables(place)? };
+            let written = if all {
+                scoring.write_all_tables(place, Progress::NONE)?
+            } else {
+                scoring.write_tables(place)?
+            };
             (written, summarise(&scoring.cohorts()[0]), Vec::new())
         }
         Product::Report { full } => {
@@ -97,13 +107,17 @@ pub(super) fn run(course: &SiteCourse, options: &Options, folder: &Folder) -> Re
             (overview.write(place)?, summary, members(scored, &report.ranking))
         }
     };
-    let files: Vec<PathBuf> = written.iter().filter_map(|path| Some(path.strip_prefix(folder.path()).ok()?.to_owned())).collect();
+    let files: Vec<PathBuf> =
+        written.iter().filter_map(|path| Some(path.strip_prefix(folder.path()).ok()?.to_owned())).collect();
     // A table of the earlier run would pass for one of this run, and might have the names that this one hides.
     let is_within = |file: &&PathBuf| file.components().all(|part| matches!(part, Component::Normal(_)));
     for file in old.iter().flat_map(|old| &old.files).filter(is_within).filter(|file| !files.contains(file)) {
         _ = fs::remove_file(folder.path().join(file));
     }
-    let (record, mut output) = (Record { settings, fingerprint, files, summary, members }, Output::create(folder.records(), [] as [&Path; 0])?);
+    let (record, mut output) = (
+        Record { settings, fingerprint, files, summary, members },
+        Output::create(folder.records(), [] as [&Path; 0])?,
+    );
     output.file(name, |file| Ok(serde_json::to_writer(file, &record)?))?;
     output.commit()?;
     Ok((record, false))
@@ -127,8 +141,11 @@ fn summarise(scored: &Scored<'_>) -> Summary {
 
 /// The short list is a tenth of those who are enrolled, with any ties, but not those who tie with the best.
 fn members(scored: &Scored<'_>, ranking: &[Listed]) -> Vec<Member> {
-    let is_short = |found: &&Listed| found.rank <= ranking.len().div_ceil(10) && found.rank < ranking[ranking.len() - 1].rank;
-    let short: foldhash::HashMap<&str, &Listed> = ranking.iter().take_while(is_short).map(|found| (&*found.student, found)).collect();
+    let is_short = |found: &&Listed| {
+        found.rank <= ranking.len().div_ceil(10) && found.rank < ranking[ranking.len() - 1].rank
+    };
+    let short: foldhash::HashMap<&str, &Listed> =
+        ranking.iter().take_while(is_short).map(|found| (&*found.student, found)).collect();
     let member = |(student, scores): (&engagement_core::Student<'_>, &engagement_core::Scores)| {
         // A namesake's id tells them apart in this course, and may not be needed on the whole site, or be needed only there.
         let bare = student.id.and_then(|id| student.name.strip_suffix(&format!(" ({id})")));

@@ -147,15 +147,22 @@ impl Institution {
     /// # Errors
     ///
     /// If the folder cannot be written or is in use, the previous report is not of these students, or `progress` cancels.
-    pub fn run(site: Site, options: &Options, folder: impl Into<Folder>, progress: Progress<'_>) -> Result<Self, Error> {
-        let (folder, previous) = (folder.into(), options.previous.as_deref().map(Previous::read).transpose()?);
-        let inputs: BTreeSet<&Path> = site.courses.iter().flat_map(|course| &course.source).flat_map(CourseSource::files).collect();
+    pub fn run(
+        site: Site,
+        options: &Options,
+        folder: impl Into<Folder>,
+        progress: Progress<'_>,
+    ) -> Result<Self, Error> {
+        let (folder, previous) =
+            (folder.into(), options.previous.as_deref().map(Previous::read).transpose()?);
+        let inputs: BTreeSet<&Path> =
+            site.courses.iter().flat_map(|course| &course.source).flat_map(CourseSource::files).collect();
         folder.check_outside(inputs.iter().copied())?;
         let _lock = folder.lock()?;
         let records = run_each(&site.courses, options, &folder, progress)?;
 
         let last_day = records.iter().flatten().filter_map(|(record, _)| record.summary.last_day).max();
-        let outcome = |(course, result): (&SiteCourse, &Result<(Record, bool), Error>)| {
+        let outcome = |(course, result): (&SiteCourse, &Ran)| {
             let summary = result.as_ref().ok().map(|(record, _)| record.summary.clone());
             Outcome {
                 course: course.name.clone(),
@@ -167,9 +174,19 @@ impl Institution {
             }
         };
         let courses: Vec<Outcome> = site.courses.iter().zip(&records).map(outcome).collect();
-        let members: Vec<_> = records.into_iter().map(|result| result.map(|(record, _)| record.members).unwrap_or_default()).collect();
+        let members: Vec<_> = records
+            .into_iter()
+            .map(|result| result.map(|(record, _)| record.members).unwrap_or_default())
+            .collect();
         let (students, lost) = alerts::list(&courses, &members, previous.as_ref())?;
-        let mut found = Self { format: FORMAT, name: site.name.clone(), findings: Vec::new(), courses, students, written: Vec::new() };
+        let mut found = Self {
+            format: FORMAT,
+            name: site.name.clone(),
+            findings: Vec::new(),
+            courses,
+            students,
+            written: Vec::new(),
+        };
         found.findings = found.describe(&site, previous.map(|_| lost));
 
         let mut output = Output::create(folder, inputs)?;
@@ -202,13 +219,15 @@ impl Institution {
     }
 }
 
-/// Each course's record, and whether it was unchanged.
+/// A course's record, and whether it was unchanged.
+type Ran = Result<(Record, bool), Error>;
+
 fn run_each(
     courses: &[SiteCourse],
     options: &Options,
     folder: &Folder,
     progress: Progress<'_>,
-) -> Result<Vec<Result<(Record, bool), Error>>, Error> {
+) -> Result<Vec<Ran>, Error> {
     // With the largest first, the threads finish together.
     let mut queue: Vec<usize> = (0..courses.len()).collect();
     queue.sort_by_key(|&course| Reverse(courses[course].size));
@@ -218,12 +237,17 @@ fn run_each(
         let mut results = Vec::new();
         while let Some(&course) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
             results.push((course, course::run(&courses[course], options, folder)));
-            let report = progress.report("Running the courses", done.fetch_add(1, Ordering::Relaxed) + 1, courses.len() as u64);
+            let report = progress.report(
+                "Running the courses",
+                done.fetch_add(1, Ordering::Relaxed) + 1,
+                courses.len() as u64,
+            );
             report.inspect_err(|_| next.store(queue.len(), Ordering::Relaxed))?;
         }
         Ok(results)
     };
-    let results: Result<Vec<_>, Error> = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).map(work).collect();
+    let results: Result<Vec<_>, Error> =
+        (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).map(work).collect();
     let mut results: Vec<_> = results?.into_iter().flatten().collect();
     results.sort_by_key(|&(course, _)| course);
     Ok(results.into_iter().map(|(_, result)| result).collect())

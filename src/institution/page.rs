@@ -27,20 +27,34 @@ impl Institution {
                 count_verb(self.alerted(), "student", "is", "are"),
                 number(several as f64, 0)
             ));
-            let [new, continuing, cleared] = [Change::New, Change::Continuing, Change::Cleared].map(|change| number(self.with(change) as f64, 0));
+            let [new, continuing, cleared] = [Change::New, Change::Continuing, Change::Cleared]
+                .map(|change| number(self.with(change) as f64, 0));
             found.extend(lost.map(|_| format!("Since the previous report, alerts are new for {new}, continue for {continuing} and have cleared for {cleared}.")));
             found.extend(lost.filter(|&lost| lost > 0).map(|lost| {
-                format!("{} an alert last time, and no place in any course that ran now.", count_verb(lost, "more student", "had", "had"))
+                format!(
+                    "{} an alert last time, and no place in any course that ran now.",
+                    count_verb(lost, "more student", "had", "had")
+                )
             }));
-            if let over @ 1.. = self.courses.iter().filter(|course| course.error.is_none() && !course.is_running).count() {
-                found.push(format!("{} over four weeks before the latest, and so no alerts.", count_verb(over, "course", "has its last day", "have their last day")));
+            if let over @ 1.. =
+                self.courses.iter().filter(|course| course.error.is_none() && !course.is_running).count()
+            {
+                found.push(format!(
+                    "{} over four weeks before the latest, and so no alerts.",
+                    count_verb(over, "course", "has its last day", "have their last day")
+                ));
             }
         }
         if site.rows_outside > 0 {
             found.push(format!("The log has {} outside any course.", count(site.rows_outside, "row")));
         }
         found.extend(site.unreadable.first().map(|row| {
-            format!("It has {} of no known course. The first is on line {}: {}.", count(site.unreadable_rows, "unreadable row"), row.line, row.cause)
+            format!(
+                "It has {} of no known course. The first is on line {}: {}.",
+                count(site.unreadable_rows, "unreadable row"),
+                row.line,
+                row.cause
+            )
         }));
         found
     }
@@ -56,7 +70,10 @@ impl Institution {
     /// The page. It links to each course's report, in the subfolders beside it.
     pub fn page(&self) -> Page {
         let summaries = || self.courses.iter().filter_map(|course| course.summary.as_ref());
-        let until = summaries().filter_map(|summary| summary.last_day).max().map(|day| format!(", up to {}", words::date(day)));
+        let until = summaries()
+            .filter_map(|summary| summary.last_day)
+            .max()
+            .map(|day| format!(", up to {}", words::date(day)));
         let figure = |n: usize| number(n as f64, 0);
         let mut page = output::page(self.name.clone(), summaries().any(|summary| summary.is_made_up))
             .subtitle(format!("Student engagement in every course{}", until.unwrap_or_default()))
@@ -77,7 +94,14 @@ impl Institution {
     }
 
     fn alerts(&self, has_changes: bool) -> Section {
-        let headings = [Some("Student"), has_changes.then_some("Change"), Some("Alerts"), Some("Courses"), Some("Last seen"), Some("Why")];
+        let headings = [
+            Some("Student"),
+            has_changes.then_some("Change"),
+            Some("Alerts"),
+            Some("Courses"),
+            Some("Last seen"),
+            Some("Why"),
+        ];
         let row = |student: &Student| {
             let tone = if student.change == Some(Change::New) { Tone::Warning } else { Tone::Neutral };
             let cells = [
@@ -90,9 +114,14 @@ impl Institution {
             ];
             cells.into_iter().flatten().collect()
         };
-        let listed = self.students.partition_point(|student| !student.alerts.is_empty() || student.change.is_some());
+        let listed =
+            self.students.partition_point(|student| !student.alerts.is_empty() || student.change.is_some());
         let table = DataTable::new(headings.into_iter().flatten().map(Heading::new).collect()).interactive();
-        let cut = if listed > MOST_LISTED { format!("Only the first {} are shown. ", number(MOST_LISTED as f64, 0)) } else { String::new() };
+        let cut = if listed > MOST_LISTED {
+            format!("Only the first {} are shown. ", number(MOST_LISTED as f64, 0))
+        } else {
+            String::new()
+        };
         Section::new("Who may need help")
             .text(
                 "An alert is a place among the tenth of a class who have fallen furthest behind their classmates lately. Every \
@@ -104,9 +133,14 @@ impl Institution {
 
     fn each_course(&self) -> Section {
         let row = |(course, summary): (&Outcome, &Summary)| {
-            let name = if summary.title.contains(&course.course) { summary.title.clone() } else { format!("{} ({})", summary.title, course.course) };
+            let name = if summary.title.contains(&course.course) {
+                summary.title.clone()
+            } else {
+                format!("{} ({})", summary.title, course.course)
+            };
             let silent = 100.0 * summary.silent as f64 / summary.students as f64;
-            let warnings = Some(summary.warnings.len()).filter(|&found| found > 0).map(|found| count(found, "warning"));
+            let warnings =
+                Some(summary.warnings.len()).filter(|&found| found > 0).map(|found| count(found, "warning"));
             vec![
                 Cell::link(name, &[&course.folder, "index.html"]),
                 Cell::number(summary.students as f64, 0),

@@ -12,10 +12,10 @@ mod warnings;
 pub use notes::{Assumption, Notes, Omission};
 pub use report::{Agreement, CohortReport, Measure, Report, StudentReport, Week};
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use engagement_core::{Counts, Metrics, Progress, Resources, Student, View, running_idf};
-use engagement_io::Output;
+use engagement_io::{Folder, Output};
 use serde::Serialize;
 
 use crate::cohort::folders;
@@ -83,19 +83,19 @@ impl<'a> Scoring<'a> {
     }
 
     /// Writes `students.csv` and `weekly.csv` into `folder`, or into a folder each for several cohorts.
-    pub fn write_tables(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
-        Ok(self.stage_tables(folder.as_ref())?.commit()?)
+    pub fn write_tables(&self, folder: impl Into<Folder>) -> Result<Vec<PathBuf>, Error> {
+        Ok(self.stage_tables(folder.into())?.commit()?)
     }
 
     /// Writes those, and `sessions.csv`, `chapters.csv`, `days.csv`, `idf_by_week.csv` and, unless the log has dates
     /// only, `transitions.csv`.
     pub fn write_all_tables(
         &self,
-        folder: impl AsRef<Path>,
+        folder: impl Into<Folder>,
         progress: Progress<'_>,
     ) -> Result<Vec<PathBuf>, Error> {
         let running = running_idf(&self.views(), progress)?;
-        let mut output = self.stage_tables(folder.as_ref())?;
+        let mut output = self.stage_tables(folder.into())?;
         for ((scored, place), running) in self.cohorts.iter().zip(self.places()).zip(running) {
             output.table(place.join("sessions.csv"), &scored.sessions_table()?)?;
             output.table(place.join("chapters.csv"), &scored.chapters_table()?)?;
@@ -108,7 +108,7 @@ impl<'a> Scoring<'a> {
         Ok(output.commit()?)
     }
 
-    pub(crate) fn stage_tables(&self, folder: &Path) -> Result<Output, Error> {
+    pub(crate) fn stage_tables(&self, folder: Folder) -> Result<Output, Error> {
         let mut output =
             Output::create(folder, self.cohorts.iter().flat_map(|scored| scored.cohort.files()))?;
         for (scored, place) in self.cohorts.iter().zip(self.places()) {

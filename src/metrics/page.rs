@@ -24,7 +24,8 @@ impl Report {
                 .subtitle(format!("Student engagement in {}", count(several.len(), "cohort")))
                 .section(comparison(several)),
         };
-        for (place, cohort) in self.cohorts.iter().enumerate() { if self.cohorts.len() > 1 {
+        for (place, cohort) in self.cohorts.iter().enumerate() {
+            if self.cohorts.len() > 1 {
                 page = page.part(&cohort.name);
             }
             page = Sections { cohort }.all(more(place)).into_iter().fold(page, Page::section);
@@ -117,7 +118,7 @@ impl Sections<'_> {
             sections.extend([self.weeks(), self.chapters(), self.rhythm(), self.grades()]);
         }
         sections.extend(more);
-sections.push(self.quality());
+        sections.push(self.quality());
         sections
     }
 

@@ -8,13 +8,13 @@ use crate::rows::Rows;
 impl<T> Rows<T> {
     /// All clicks, then each resource's. These come last, so that a resource cannot take another column's name.
     fn clicks<'p>(self, resources: &[String], period: impl Fn(&T) -> Period<'p>) -> Self {
-        let all = self.number("clicks", |row| period(row).clicks as f64);
+        let all = self.number("clicks", |row| period(row).clicks);
         resources.iter().enumerate().fold(all, |rows, (resource, name)| {
             let mut name = name.clone();
             while rows.table.as_ref().is_ok_and(|table| table.column(&name).is_some()) {
                 name += " (resource)";
             }
-            rows.number(&name, |row| period(row).by_resource[resource] as f64)
+            rows.number(&name, |row| period(row).by_resource[resource])
         })
     }
 }
@@ -36,14 +36,14 @@ impl Scored<'_> {
     pub fn students_table(&self) -> Result<Table, TableError> {
         let rows = self
             .rows(|i| [(&self.metrics.students[i], &self.view.students()[i])])
-            .number("events", |(scores, _)| scores.events as f64)
-            .number("sessions", |(scores, _)| scores.sessions.into())
+            .number("events", |(scores, _)| scores.events)
+            .number("sessions", |(scores, _)| scores.sessions)
             .number("idf", |(scores, _)| scores.idf)
             .optional("entropy", |(scores, _)| scores.entropy)
             .optional("entropy_cov", |(scores, _)| scores.entropy_cov)
-            .number("active_days", |(scores, _)| scores.active_days as f64)
+            .number("active_days", |(scores, _)| scores.active_days)
             .time("last_seen", |(scores, _)| scores.last_seen)
-            .number("chapters_opened", |(scores, _)| scores.chapters_opened as f64)
+            .number("chapters_opened", |(scores, _)| scores.chapters_opened)
             .text("status", |(_, student)| match self.status(student) {
                 Status::Active => "active",
                 Status::Silent => "silent",
@@ -53,7 +53,7 @@ impl Scored<'_> {
         if !self.view.has_roster() {
             return rows.table;
         }
-        rows.number("on_roster", |(_, student)| student.attributes.is_some().into())
+        rows.number("on_roster", |(_, student)| student.attributes.is_some())
             .optional("grade", |(_, student)| student.grade)
             .optional("at_risk", |(_, student)| student.at_risk)
             .table
@@ -62,7 +62,7 @@ impl Scored<'_> {
     /// A row for each week in which a student was active: `week`, `clicks` and each resource's clicks.
     pub fn weekly_table(&self) -> Result<Table, TableError> {
         let rows = self.rows(|i| self.weekly[i].periods());
-        rows.number("week", |week| week.number.into()).clicks(self.resources.names(), |week| *week).table
+        rows.number("week", |week| week.number).clicks(self.resources.names(), |week| *week).table
     }
 
     /// A row for each day on which a student was active: `day`, `date`, `entropy`, `entropy_cov` so far, `clicks`
@@ -79,7 +79,7 @@ impl Scored<'_> {
             })
         };
         self.rows(of_student)
-            .number("day", |(day, _)| day.number.into())
+            .number("day", |(day, _)| day.number)
             .date("date", |(day, _)| Some(self.view.calendar().date(day.number)))
             .optional("entropy", |(_, entropy)| entropy.map(|(entropy, _)| entropy))
             .optional("entropy_cov", |(_, entropy)| entropy.and_then(|(_, cov)| cov))
@@ -97,11 +97,11 @@ impl Scored<'_> {
             })
         };
         self.rows(of_student)
-            .number("session", |&(number, _)| number.into())
+            .number("session", |&(number, _)| number)
             .optional("chapter", |(_, part)| part.chapter)
             .time("start", |(_, part)| Some(part.start))
             .time("end", |(_, part)| Some(part.end))
-            .number("clicks", |(_, part)| part.clicks as f64)
+            .number("clicks", |(_, part)| part.clicks)
             .table
     }
 
@@ -111,10 +111,10 @@ impl Scored<'_> {
         self.rows(|i| {
             self.metrics.studies[i].chapters.iter().map(|study| (study, self.metrics.scale.parts(study)))
         })
-        .number("chapter", |(study, _)| study.chapter.into())
-        .number("first_day", |(study, _)| study.first_day.into())
-        .number("activities", |(study, _)| study.activities.into())
-        .number("sessions", |(study, _)| study.sessions.into())
+        .number("chapter", |(study, _)| study.chapter)
+        .number("first_day", |(study, _)| study.first_day)
+        .number("activities", |(study, _)| study.activities)
+        .number("sessions", |(study, _)| study.sessions)
         .number("immediacy", |(_, parts)| parts.immediacy)
         .number("diversity", |(_, parts)| parts.diversity)
         .number("frequency", |(_, parts)| parts.frequency)
@@ -136,11 +136,11 @@ impl Scored<'_> {
             .rows(|i| &transitions[i])
             .text("from", |found| &labels[found.from])
             .text("to", |found| &labels[found.to]);
-        rows.number("count", |found| found.count as f64).table.map(Some)
+        rows.number("count", |found| found.count).table.map(Some)
     }
 
     pub(super) fn running_table(&self, running: &[Vec<f64>]) -> Result<Table, TableError> {
         let rows = self.rows(|i| (1_u32..).zip(&running[i]));
-        rows.number("week", |&(week, _)| week.into()).number("idf", |&(_, &idf)| idf).table
+        rows.number("week", |&(week, _)| week).number("idf", |&(_, &idf)| idf).table
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use engagement_core::View;
-use engagement_io::Output;
+use engagement_io::{Folder, Output};
 use engagement_report::{Cell, DataTable, Heading, Page, Section, number};
 use serde::Serialize;
 
@@ -158,14 +158,14 @@ impl RiskList {
     }
 
     /// Writes `risk.csv`, `result.json` and `index.html` into `folder`.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
+    pub fn write(&self, folder: impl Into<Folder>) -> Result<Vec<PathBuf>, Error> {
         let label = self.label.map_or("ranking".into(), |label| label.to_string());
         let table = Rows::new(&self.students)
             .text("student", |found| &found.student)
             .number("risk", |found| found.risk)
-            .number("rank", |found| found.rank as f64)
+            .number("rank", |found| found.rank)
             .text("reasons", |found| found.reasons())
-            .number("short_list", |found| (found.rank <= self.top).into())
+            .number("short_list", |found| found.rank <= self.top)
             .text("label", |_| &label)
             .table?;
         let mut output = Output::create(folder, self.inputs.iter().map(PathBuf::as_path))?;

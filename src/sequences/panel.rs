@@ -113,7 +113,7 @@ impl Learner for Panel {
         let tree =
             [grid::<DecisionTree>("depth", &DEPTHS, |of, depth| of.learner.max_depth = Some(depth as usize))];
         let neighbours = [grid::<Neighbours>("neighbours", &[2.0, 4.0, 8.0, 10.0, 20.0], |of, k| {
-            of.learner.count = k as usize
+            of.learner.count = k as usize;
         })];
         Ok(PanelModel([
             tune(FAMILIES[0], &tree, &few, data, seed, Fitted::Tree)?,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use engagement_core::sequences::Likeness;
 use engagement_core::{Factor, Table, TableError};
-use engagement_io::Output;
+use engagement_io::{Folder, Output};
 
 use super::{Comparison, Paths, Sequences, TimeSpent};
 use crate::rows::Rows;
@@ -20,8 +20,8 @@ impl Sequences {
     /// # Errors
     ///
     /// If a file cannot be written, or is one of the study's inputs. Then none is.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
-        Ok(self.stage(folder.as_ref())?.commit()?)
+    pub fn write(&self, folder: impl Into<Folder>) -> Result<Vec<PathBuf>, Error> {
+        Ok(self.stage(folder.into())?.commit()?)
     }
 
     /// Does as [`write`](Self::write) does, and saves the [`trained`](Self::trained) model too, or else neither.
@@ -29,14 +29,14 @@ impl Sequences {
     /// # Errors
     ///
     /// Those of both.
-    pub fn write_with_model(&self, folder: impl AsRef<Path>, model: &Path) -> Result<Vec<PathBuf>, Error> {
+    pub fn write_with_model(&self, folder: impl Into<Folder>, model: &Path) -> Result<Vec<PathBuf>, Error> {
         let model = output::stage_model(self.trained()?, model, &self.inputs)?;
-        let results = self.stage(folder.as_ref())?;
+        let results = self.stage(folder.into())?;
         results.check_apart(&model)?;
         Ok([results.commit()?, model.commit()?].concat())
     }
 
-    fn stage(&self, folder: &Path) -> Result<Output, Error> {
+    fn stage(&self, folder: Folder) -> Result<Output, Error> {
         let mut output = Output::create(folder, self.inputs.iter().map(PathBuf::as_path))?;
         output.table("sequences.csv", &self.features()?)?;
         output.table("strings.csv", &self.strings()?)?;
@@ -87,8 +87,8 @@ impl Sequences {
             .optional("step", |(_, paths, (token, _))| {
                 paths.path.iter().position(|step| step == *token).map(|step| step as u32 + 1)
             })
-            .number("students", |(.., (_, found))| found.entry.students as f64)
-            .number("returns", |(.., (_, found))| found.returns as f64)
+            .number("students", |(.., (_, found))| found.entry.students)
+            .number("returns", |(.., (_, found))| found.returns)
             .number("threshold_minutes", |(.., (_, found))| found.threshold_minutes);
         with_time(rows, |(.., (_, found))| found.time).text("cohort", |row| row.0).table
     }
@@ -111,7 +111,7 @@ impl Sequences {
         self.rows(|paths| &paths.transitions)
             .text("from", |row| &row.1.entry(row.2.from).label)
             .text("to", |row| &row.1.entry(row.2.to).label)
-            .number("times", |row| row.2.times as f64)
+            .number("times", |row| row.2.times)
             .text("from_name", |row| &row.1.entry(row.2.from).name)
             .text("to_name", |row| &row.1.entry(row.2.to).name)
             .text("cohort", |row| row.0)
@@ -142,7 +142,7 @@ impl Sequences {
         Rows::new(bands)
             .text("model", |row| row.0.method)
             .text("band", |row| row.1)
-            .number("students", |row| row.2.students as f64)
+            .number("students", |row| row.2.students)
             .optional("precision", |row| row.2.precision)
             .optional("recall", |row| row.2.recall)
             .optional("f1", |row| row.2.f1)
@@ -153,8 +153,8 @@ impl Sequences {
 }
 
 fn with_time<T>(rows: Rows<T>, time: impl Fn(&T) -> TimeSpent) -> Rows<T> {
-    rows.number("events", |row| time(row).events as f64)
-        .number("doubtful", |row| time(row).doubtful as f64)
+    rows.number("events", |row| time(row).events)
+        .number("doubtful", |row| time(row).doubtful)
         .number("measured_minutes", |row| time(row).measured_minutes)
         .number("imputed_minutes", |row| time(row).imputed_minutes)
 }

@@ -39,31 +39,58 @@ struct Deed {
 }
 
 impl Memo {
-    pub(super) fn scan(&mut self, scanner: &mut Scanner, layout: &Layout, slice: &Slice, number: usize) -> io::Result<Scanned> {
+    pub(super) fn scan(
+        &mut self,
+        scanner: &mut Scanner,
+        layout: &Layout,
+        slice: &Slice,
+        number: usize,
+    ) -> io::Result<Scanned> {
         let who = [layout.student, layout.student_id.unwrap_or(usize::MAX), layout.real_user];
         let [item, id, component, action, target, course] = layout.what;
-        let what = [item, id, component, action, target, course, layout.course.map_or(usize::MAX, |[_, run]| run), layout.origin];
+        let what = [
+            item,
+            id,
+            component,
+            action,
+            target,
+            course,
+            layout.course.map_or(usize::MAX, |[_, run]| run),
+            layout.origin,
+        ];
         // Moodle's report tells who did what in sentences, which codes cannot stand for.
         let can_recall = !layout.format.is_report() && !layout.used.contains(&layout.description);
-        let (mut scanned, mut room) = (Scanned { number, rows: Vec::with_capacity(slice.len()), ..Scanned::default() }, Rejoined::default());
-        slice.read(|column| layout.used.contains(&column), |batch| {
-            let (who, what) = (self.keys(&batch, who, can_recall), self.keys(&batch, what, can_recall));
-            for (at, (who, what)) in who.iter().zip(&what).enumerate() {
-                let line = scanned.lines;
-                scanned.lines += 1;
-                if self.recall(scanner, layout, (&batch, at), (who, what), &mut scanned).is_some() {
-                    continue;
+        let (mut scanned, mut room) = (
+            Scanned { number, rows: Vec::with_capacity(slice.len()), ..Scanned::default() },
+            Rejoined::default(),
+        );
+        slice.read(
+            |column| layout.used.contains(&column),
+            |batch| {
+                let (who, what) = (self.keys(&batch, who, can_recall), self.keys(&batch, what, can_recall));
+                for (at, (who, what)) in who.iter().zip(&what).enumerate() {
+                    let line = scanned.lines;
+                    scanned.lines += 1;
+                    if self.recall(scanner, layout, (&batch, at), (who, what), &mut scanned).is_some() {
+                        continue;
+                    }
+                    let cells =
+                        batch.columns.iter().map(|column| column.text(at, &mut self.buffers[0]).to_vec());
+                    let Some(row) = scanner.take(layout, room.of_cells(cells, line), &mut scanned) else {
+                        continue;
+                    };
+                    let is_enrolment = row.is_some_and(|row| {
+                        matches!(scanner.what.at(row.what).fact, Some(Fact::Joined | Fact::Left))
+                    });
+                    if can_recall && !is_enrolment {
+                        self.who.extend(row.map(|row| (*who, row.who)));
+                        self.what
+                            .insert(*what, Deed { what: row.map(|row| row.what), course: scanner.course });
+                    }
                 }
-                let cells = batch.columns.iter().map(|column| column.text(at, &mut self.buffers[0]).to_vec());
-                let Some(row) = scanner.take(layout, room.of_cells(cells, line), &mut scanned) else { continue };
-                let is_enrolment = row.is_some_and(|row| matches!(scanner.what.at(row.what).fact, Some(Fact::Joined | Fact::Left)));
-                if can_recall && !is_enrolment {
-                    self.who.extend(row.map(|row| (*who, row.who)));
-                    self.what.insert(*what, Deed { what: row.map(|row| row.what), course: scanner.course });
-                }
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         Ok(scanned)
     }
 
@@ -88,10 +115,12 @@ impl Memo {
             Some(other) => Some(super::scan::clicks(other.text(at, &mut self.buffers[0]))?),
         };
         let when = match (&batch.columns[layout.time], batch.columns.get(layout.date)) {
-            (Cells::Clock { seconds, is_instant }, None) if layout.format != Format::Oulad => scanner.exact(match is_instant {
-                true => wall_clock(Timestamp::from_second(seconds[at]).ok()?, &layout.zone)?,
-                false => Time::from_seconds(seconds[at]).ok()?,
-            }),
+            (Cells::Clock { seconds, is_instant }, None) if layout.format != Format::Oulad => {
+                scanner.exact(match is_instant {
+                    true => wall_clock(Timestamp::from_second(seconds[at]).ok()?, &layout.zone)?,
+                    false => Time::from_seconds(seconds[at]).ok()?,
+                })
+            }
             (time, date) => {
                 let [first, second] = &mut self.buffers;
                 let cells = [time.text(at, first), date.map_or(&[], |date| date.text(at, second))];
@@ -107,11 +136,19 @@ impl Memo {
     }
 
     /// Each row's codes in these columns. Equal codes mean equal cells, in any file.
-    fn keys<const N: usize>(&mut self, batch: &Batch, columns: [usize; N], are_needed: bool) -> Vec<[u32; N]> {
+    fn keys<const N: usize>(
+        &mut self,
+        batch: &Batch,
+        columns: [usize; N],
+        are_needed: bool,
+    ) -> Vec<[u32; N]> {
         let mut keys = vec![[0; N]; batch.rows];
         let mut code = |text: &[u8]| FIRST_TEXT + self.texts.intern(text, 0, || ()).0;
         for (place, column) in columns.into_iter().enumerate().filter(|_| are_needed) {
-            let (Some(cells), keys) = (batch.columns.get(column), keys.iter_mut().map(|key| &mut key[place])) else { continue };
+            let (Some(cells), keys) = (batch.columns.get(column), keys.iter_mut().map(|key| &mut key[place]))
+            else {
+                continue;
+            };
             match cells {
                 Cells::Same(_) => {
                     let same = code(cells.text(0, &mut self.buffers[0]));
@@ -119,14 +156,19 @@ impl Memo {
                 }
                 Cells::Text(places, words) => {
                     if !self.dictionaries.get(&column).is_some_and(|(known, _)| known.is(words)) {
-                        self.dictionaries.insert(column, (words.clone(), (0..words.len()).map(|at| code(words.get(at))).collect()));
+                        self.dictionaries.insert(
+                            column,
+                            (words.clone(), (0..words.len()).map(|at| code(words.get(at))).collect()),
+                        );
                     }
                     let codes = &self.dictionaries[&column].1;
                     keys.zip(places).for_each(|(key, &at)| *key = codes[at as usize]);
                 }
                 _ => keys.enumerate().for_each(|(at, key)| {
                     *key = match cells {
-                        Cells::Whole(numbers) if (0..FIRST_TEXT.into()).contains(&numbers[at]) => numbers[at] as u32,
+                        Cells::Whole(numbers) if (0..FIRST_TEXT.into()).contains(&numbers[at]) => {
+                            numbers[at] as u32
+                        }
                         _ => code(cells.text(at, &mut self.buffers[0])),
                     };
                 }),

@@ -256,7 +256,8 @@ impl Columns {
         self.found.iter().map(|(&field, &at)| (field, header.names[at].clone())).collect()
     }
 
-    pub(super) fn check(&self,
+    pub(super) fn check(
+        &self,
         header: &Header,
         named: &BTreeMap<Field, String>,
         path: &Path,

@@ -17,7 +17,7 @@ use crate::{Error, ErrorKind};
 /// A value of the course column.
 pub(super) struct Course {
     /// Empty for rows that name none.
- pub name: String,
+    pub name: String,
     pub is_wanted: bool,
     /// Moodle's course 0: the site's own pages, such as that for logging in.
     pub is_site: bool,
@@ -91,9 +91,11 @@ pub(super) fn check(exports: &[Export<'_>], options: &LogOptions) -> Result<(), 
     let (courses, path) = (named(exports), exports[0].path);
     match options.course.as_deref() {
         Some(LogOptions::ALL_COURSES) => Ok(()),
-        None if are_several(exports) => {
-            Err(several(path, &courses, "choose one with `--course`, or run them all with `report` or `metrics`"))
-        }
+        None if are_several(exports) => Err(several(
+            path,
+            &courses,
+            "choose one with `--course`, or run them all with `report` or `metrics`",
+        )),
         Some(wanted) if !courses.is_empty() && exports.iter().all(|export| export.rows() == 0) => {
             let nearest = engagement_core::nearest(wanted, courses.keys().map(String::as_str));
             let hint = nearest.map(|name| format!(" (is it {}?)", quote(name))).unwrap_or_default();

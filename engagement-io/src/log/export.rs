@@ -31,7 +31,8 @@ pub(super) struct Export<'a> {
 
 impl<'a> Export<'a> {
     pub(super) fn new(path: &'a Path, header: Header, columns: Columns, scanners: Vec<Scanner>) -> Self {
-        let (names, (labels, parts, midnights)) = (Names { decoder: Decoder::of([]), format: columns.format }, Default::default());
+        let (names, (labels, parts, midnights)) =
+            (Names { decoder: Decoder::of([]), format: columns.format }, Default::default());
         Self { path, header, columns, names, scanners, labels, parts, midnights }
     }
 
@@ -55,8 +56,11 @@ impl<'a> Export<'a> {
 
     /// Nine columns under headings that we do not know are Moodle's only if its ids are where they should be.
     pub(super) fn check_guess(&self, options: &LogOptions) -> Result<(), Error> {
-        let is_guess = self.columns.format == Format::Moodle && self.columns.language.is_none() && options.columns.is_empty();
-        if is_guess && self.scanners.iter().flat_map(|scanner| scanner.who.iter()).all(|(_, who)| who.id == 0) {
+        let is_guess = self.columns.format == Format::Moodle
+            && self.columns.language.is_none()
+            && options.columns.is_empty();
+        if is_guess && self.scanners.iter().flat_map(|scanner| scanner.who.iter()).all(|(_, who)| who.id == 0)
+        {
             return Err(no_log(&self.header, "student", self.path));
         }
         Ok(())

@@ -57,7 +57,9 @@ impl Feed {
         let workers = (0..scanners).map(worker).collect();
         let source = match sheet.header.container {
             #[cfg(feature = "parquet")]
-            crate::Container::Parquet => crate::read::parquet::Dataset::open(path).map(|dataset| Source::Parquet(dataset, 0)),
+            crate::Container::Parquet => {
+                crate::read::parquet::Dataset::open(path).map(|dataset| Source::Parquet(dataset, 0))
+            }
             _ => io::Result::Ok(Source::Text(sheet.chunks)),
         };
         let source = Mutex::new(source.map_err(|cause| Error::reading(path, &cause))?);
@@ -65,7 +67,12 @@ impl Feed {
     }
 
     /// Has every thread scan until the export has about `rows` more rows. It returns whether more may be left.
-    pub(super) fn advance(&mut self, export: &mut Export<'_>, rows: usize, progress: Progress<'_>) -> Result<bool, Error> {
+    pub(super) fn advance(
+        &mut self,
+        export: &mut Export<'_>,
+        rows: usize,
+        progress: Progress<'_>,
+    ) -> Result<bool, Error> {
         let (path, taken, is_over) = (export.path, AtomicUsize::new(0), AtomicBool::new(false));
         let report = |(done, total)| {
             let cancelled = |cancelled| Stop::Refused(Error::new(ErrorKind::Cancelled, path, cancelled));
@@ -76,9 +83,14 @@ impl Feed {
             while taken.load(Ordering::Relaxed) < rows && !is_over.load(Ordering::Relaxed) {
                 let source = self.source.lock().unwrap_or_else(PoisonError::into_inner);
                 let stop = match worker.scan(source, own, &self.layout, report) {
-                    Ok(_) if own.days.iter().len() > MOST_DATES => Some(Stop::Refused(times::too_many_dates(path))),
+                    Ok(_) if own.days.iter().len() > MOST_DATES => {
+                        Some(Stop::Refused(times::too_many_dates(path)))
+                    }
                     Ok(Some(scanned)) => {
-                        taken.fetch_add(scanned.rows.len() + scanned.unreadable_rows as usize, Ordering::Relaxed);
+                        taken.fetch_add(
+                            scanned.rows.len() + scanned.unreadable_rows as usize,
+                            Ordering::Relaxed,
+                        );
                         parts.push(Part { scanner, scanned, ..Part::default() });
                         continue;
                     }
@@ -118,7 +130,9 @@ impl Worker {
     ) -> Result<Option<Scanned>, Stop> {
         match &mut *source {
             Source::Text(chunks) => {
-                let Some(number) = chunks.next(&mut self.chunk).map_err(Stop::Failed)? else { return Ok(None) };
+                let Some(number) = chunks.next(&mut self.chunk).map_err(Stop::Failed)? else {
+                    return Ok(None);
+                };
                 report(chunks.progress())?;
                 drop(source);
                 Ok(Some(scanner.scan(layout, &mut self.records, &self.chunk, number)))

@@ -14,7 +14,7 @@ pub(super) struct Interner<V> {
     hasher: RandomState,
     bytes: Vec<u8>,
     /// Each key's bytes and number, and its value.
- values: Vec<((Range<usize>, u64), V)>,
+    values: Vec<((Range<usize>, u64), V)>,
 }
 
 struct Slot {
@@ -75,7 +75,10 @@ impl<V> Interner<V> {
     }
 
     /// The number here of what has this number in `other`. It is added if it is new.
-    pub(super) fn copy(&mut self, other: &Self, number: u32) -> u32 where V: Clone {
+    pub(super) fn copy(&mut self, other: &Self, number: u32) -> u32
+    where
+        V: Clone,
+    {
         let ((range, tag), value) = &other.values[number as usize];
         self.intern(&other.bytes[range.clone()], *tag, || value.clone()).0
     }

@@ -48,7 +48,8 @@ impl Layout {
     pub(super) fn new(columns: &Columns, header: &Header, options: &LogOptions) -> Self {
         const MISSING: usize = u32::MAX as usize >> 1;
         let column = |field| columns.get(field).unwrap_or(MISSING);
-        let mut present: Vec<usize> = WHAT.into_iter().chain([Field::Presentation]).filter_map(|field| columns.get(field)).collect();
+        let mut present: Vec<usize> =
+            WHAT.into_iter().chain([Field::Presentation]).filter_map(|field| columns.get(field)).collect();
         present.sort_unstable();
         let needed =
             columns.found.iter().filter(|(field, _)| ![Field::Affected, Field::RealUser].contains(field));
@@ -70,8 +71,8 @@ impl Layout {
             widths: needed.map(|(_, column)| column + 1).max().unwrap_or(0)..=header.names.len(),
             headed: header.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1),
             #[cfg(feature = "parquet")]
- used: columns.found.values().copied().collect(),
- zone: options.time_zone.clone().unwrap_or(TimeZone::UTC),
+            used: columns.found.values().copied().collect(),
+            zone: options.time_zone.clone().unwrap_or(TimeZone::UTC),
             start: options.start,
             only: options.course.clone().filter(|course| course != LogOptions::ALL_COURSES),
         }

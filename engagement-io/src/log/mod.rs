@@ -28,7 +28,7 @@ pub(crate) use spill::Spill;
 
 use std::collections::BTreeMap;
 use std::path::Path;
-
+use std::sync::Arc;
 
 use engagement_core::{Date, Log, Progress};
 use jiff::tz::TimeZone;
@@ -115,7 +115,7 @@ pub fn read_logs(
 /// A log of one course, or of several.
 pub(crate) enum Split {
     One(Box<(Log, LogSummary)>),
-    Many(Spill),
+    Many(Arc<Spill>),
 }
 
 /// Reads a log or, if it has several courses and there is a `scratch` folder, puts its rows aside there.
@@ -146,7 +146,7 @@ pub(crate) fn read_or_split(
     }
     if let Some(spill) = to_split(spill, &exports) {
         times::settle(&mut exports, options)?;
-        return spill.close(exports).map(Split::Many);
+        return spill.close(exports).map(|spill| Split::Many(spill.into()));
     }
     exports.iter_mut().try_for_each(Export::label)?;
     courses::check(&exports, options)?;
@@ -155,7 +155,10 @@ pub(crate) fn read_or_split(
 }
 
 fn too_many_rows(path: &Path) -> Error {
-    Error::invalid(path, format!("has over {MOST_ROWS} rows, which is the limit for one course; export less at a time"))
+    Error::invalid(
+        path,
+        format!("has over {MOST_ROWS} rows, which is the limit for one course; export less at a time"),
+    )
 }
 
 /// Makes one log of a course's exports, which have their labels and dates.
@@ -210,8 +213,13 @@ fn conclude(mut exports: Vec<Export<'_>>) -> Result<(Log, LogSummary), Error> {
 /// A few unreadable rows are reported, but many mean that the file is not what it seems.
 fn check_readable(path: &Path, bad: u64, good: u64, listed: &[Unreadable]) -> Result<(), Error> {
     let all = bad + good;
-    let Some(first) = listed.first().filter(|_| 2 * bad > all || bad > 100 && 10 * bad > all) else { return Ok(()) };
-    let problem = format!("{}. In all, {bad} of {all} rows cannot be read; mend them, or download the log again", first.cause);
+    let Some(first) = listed.first().filter(|_| 2 * bad > all || bad > 100 && 10 * bad > all) else {
+        return Ok(());
+    };
+    let problem = format!(
+        "{}. In all, {bad} of {all} rows cannot be read; mend them, or download the log again",
+        first.cause
+    );
     Err(Error::invalid(path, problem).at(first.line))
 }
 
@@ -219,7 +227,12 @@ fn check_export(export: &Export<'_>, account: &Account, users: usize) -> Result<
     let courses = export.scanners.iter().flat_map(|scanner| scanner.courses.iter());
     let others: u64 = courses.filter(|(_, course)| !course.is_wanted).map(|(_, course)| course.rows).sum();
     let path = export.path;
-    check_readable(path, account.unreadable_rows, account.events + account.repeated_rows + others, &account.unreadable)?;
+    check_readable(
+        path,
+        account.unreadable_rows,
+        account.events + account.repeated_rows + others,
+        &account.unreadable,
+    )?;
     if users == 0 && account.skipped[Skip::NoUser as usize] == account.events && account.events > 1 {
         return Err(Error::invalid(
             path,

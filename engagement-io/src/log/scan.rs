@@ -67,8 +67,8 @@ pub(super) struct What {
     /// Those of [`WHAT`].
     pub cells: [Box<[u8]>; WHAT.len()],
     pub module: Id,
-/// Its number among the scanner's courses.
-pub course: Option<u32>,
+    /// Its number among the scanner's courses.
+    pub course: Option<u32>,
     /// Why it is nobody's activity in the course.
     pub skip: Option<Skip>,
     /// The event's name, if the log does not have it in English.
@@ -112,8 +112,8 @@ pub(super) struct Scanned {
     pub unreadable_rows: u64,
     /// The line and the cause of the first few.
     pub unreadable: Vec<(u64, String)>,
-/// The line after that of the last row.
-pub next_line: u64,
+    /// The line after that of the last row.
+    pub next_line: u64,
 }
 
 impl Scanned {
@@ -133,7 +133,6 @@ impl Scanned {
         (std::mem::take(&mut self.rows), std::mem::take(&mut self.counts))
     }
 
-    
     /// The number of line ends before a row in this chunk.
     pub(super) fn line_of(jumps: &[(usize, u64)], row: usize) -> u64 {
         let (since, line) =
@@ -204,7 +203,12 @@ impl Scanner {
 
     /// Adds a record to `scanned`. If it can be read, this returns its row, or none if it is of another course.
     #[inline(always)]
-    pub(super) fn take(&mut self, layout: &Layout, record: Record<'_>, scanned: &mut Scanned) -> Option<Option<RawRow>> {
+    pub(super) fn take(
+        &mut self,
+        layout: &Layout,
+        record: Record<'_>,
+        scanned: &mut Scanned,
+    ) -> Option<Option<RawRow>> {
         self.course = None;
         match self.row(layout, record, scanned) {
             Ok(row) => {
@@ -233,8 +237,9 @@ impl Scanner {
 
     /// Counts each person's and each activity's rows afresh, for a scanner that was copied from others.
     pub(super) fn recount(&mut self, rows: &[RawRow]) {
-        (0..self.who.iter().len() as u32).for_each(|who| self.who.at_mut(who).rows = 0);
-        (0..self.what.iter().len() as u32).for_each(|what| self.what.at_mut(what).rows = 0);
+        let (people, deeds) = (self.who.iter().len() as u32, self.what.iter().len() as u32);
+        (0..people).for_each(|who| self.who.at_mut(who).rows = 0);
+        (0..deeds).for_each(|what| self.what.at_mut(what).rows = 0);
         for row in rows {
             self.who.at_mut(row.who).rows += 1;
             self.what.at_mut(row.what).rows += 1;
@@ -262,7 +267,12 @@ impl Scanner {
             self.courses.intern(joined(&mut self.key, cells), 0, || Course::new(cells, layout)).0
         });
         self.course = course;
-        let when = self.when(layout, [record.cell(layout.time), record.cell(layout.date)], course, (scanned.number, record.line));
+        let when = self.when(
+            layout,
+            [record.cell(layout.time), record.cell(layout.date)],
+            course,
+            (scanned.number, record.line),
+        );
         let mut skip =
             matches!(record.cell(layout.origin).trim_ascii(), b"cli" | b"restore").then_some(Skip::Automatic);
         if let Some(course) = course.map(|course| self.courses.at_mut(course)) {
@@ -311,7 +321,10 @@ impl Scanner {
             let action = english.clone().unwrap_or_else(|| String::from_utf8_lossy(&cells[3]).into());
             let (fact, subject) = (Fact::of_action(&action), Subject::of(&action));
             What {
-                cells, module, course: self.course, skip,
+                cells,
+                module,
+                course: self.course,
+                skip,
                 english,
                 rows: 0,
                 fact: fact.filter(|_| skip != Some(Skip::NoCourse)),
@@ -353,9 +366,16 @@ impl Scanner {
 
     /// A row's time, from its cells for the time and the date. `place` is its chunk and line.
     #[inline(always)]
-    pub(super) fn when(&mut self, layout: &Layout, [time, date]: [&[u8]; 2], course: Option<u32>, place: (usize, u64)) -> Option<u32> {
+    pub(super) fn when(
+        &mut self,
+        layout: &Layout,
+        [time, date]: [&[u8]; 2],
+        course: Option<u32>,
+        place: (usize, u64),
+    ) -> Option<u32> {
         if layout.format == Format::Oulad {
-            let day_0 = course.map_or_else(|| layout.start?.try_into().ok(), |course| self.courses.at(course).day_0);
+            let day_0 =
+                course.map_or_else(|| layout.start?.try_into().ok(), |course| self.courses.at(course).day_0);
             return self.numbered_day(time, day_0);
         }
         let (date, seconds) = match Stamp::parse(time, &layout.zone)? {

@@ -84,12 +84,14 @@ impl Spill {
             self.course_of[number].resize(export.scanners.len(), Vec::new());
             for (place, scanner) in export.scanners.iter().enumerate() {
                 for (_, what) in scanner.what.iter().skip(self.course_of[number][place].len()) {
-                    let course = self.course(what.course.map_or("", |course| &scanner.courses.at(course).name));
+                    let course =
+                        self.course(what.course.map_or("", |course| &scanner.courses.at(course).name));
                     self.course_of[number][place].push(course as u32);
                 }
             }
             if self.courses.len() > MOST_COURSES {
-                let problem = format!("has over {MOST_COURSES} courses, which is the limit; check its course column");
+                let problem =
+                    format!("has over {MOST_COURSES} courses, which is the limit; check its course column");
                 return Err(Error::invalid(export.path, problem));
             }
             let (mut runs, mut rows) = (Vec::<Vec<&mut Part>>::new(), RUN);
@@ -102,8 +104,11 @@ impl Spill {
                 runs.last_mut().into_iter().zip([part]).for_each(|(run, part)| run.push(part));
             }
             let width = width(&export.columns);
-            let written: io::Result<Vec<_>> = runs.into_par_iter().map(|run| self.write(run, &self.course_of[number], width)).collect();
-            for (course, stretch) in written.map_err(|cause| Error::writing(&self.folder, &cause))?.into_iter().flatten() {
+            let written: io::Result<Vec<_>> =
+                runs.into_par_iter().map(|run| self.write(run, &self.course_of[number], width)).collect();
+            for (course, stretch) in
+                written.map_err(|cause| Error::writing(&self.folder, &cause))?.into_iter().flatten()
+            {
                 let pile = self.courses[course].by_export.entry(number).or_default();
                 pile.rows += stretch.1 / width;
                 pile.stretches.push(stretch);
@@ -123,16 +128,25 @@ impl Spill {
     }
 
     /// Sorts some parts' rows by course, writes them, and returns the stretch of each course.
-    fn write(&self, run: Vec<&mut Part>, course_of: &[Vec<u32>], width: usize) -> io::Result<Vec<(usize, (u64, usize))>> {
+    fn write(
+        &self,
+        run: Vec<&mut Part>,
+        course_of: &[Vec<u32>],
+        width: usize,
+    ) -> io::Result<Vec<(usize, (u64, usize))>> {
         let mut starts = vec![0; self.courses.len() + 1];
         for part in &run {
             let course_of = &course_of[part.scanner];
-            part.scanned.rows.iter().for_each(|row| starts[course_of[row.what as usize] as usize + 1] += width);
+            part.scanned
+                .rows
+                .iter()
+                .for_each(|row| starts[course_of[row.what as usize] as usize + 1] += width);
         }
         (1..starts.len()).for_each(|course| starts[course] += starts[course - 1]);
         let (mut words, mut ends) = (vec![0_u32; starts[self.courses.len()]], starts.clone());
         for Part { scanner, scanned, .. } in run {
-            let ((rows, counts), scanners, course_of) = (scanned.take_rows(), course_of.len(), &course_of[*scanner]);
+            let ((rows, counts), scanners, course_of) =
+                (scanned.take_rows(), course_of.len(), &course_of[*scanner]);
             for (at, RawRow { who, what, when }) in rows.into_iter().enumerate() {
                 let end = &mut ends[course_of[what as usize] as usize];
                 words[*end..*end + 3].copy_from_slice(&[who * scanners as u32 + *scanner as u32, what, when]);
@@ -150,18 +164,30 @@ impl Spill {
     /// Takes the rest of the exports, whose dates must be settled.
     pub(super) fn close(mut self, mut exports: Vec<Export<'_>>) -> Result<Self, Error> {
         self.take(&mut exports)?;
-        for (number, Export { path, header, columns, mut scanners, parts, midnights, .. }) in exports.into_iter().enumerate() {
-            let (first_lines, mut strays): (Vec<u64>, _) = (parts.iter().map(|part| part.first_line).collect(), Faults::default());
+        for (number, Export { path, header, columns, mut scanners, parts, midnights, .. }) in
+            exports.into_iter().enumerate()
+        {
+            let (first_lines, mut strays): (Vec<u64>, _) =
+                (parts.iter().map(|part| part.first_line).collect(), Faults::default());
             for (place, scanner) in scanners.iter_mut().enumerate() {
                 for enrolment in std::mem::take(&mut scanner.enrolments) {
                     let course = self.course_of[number][place][enrolment.row.what as usize];
-                    self.courses[course as usize].by_export.entry(number).or_default().enrolments.push(enrolment);
+                    self.courses[course as usize]
+                        .by_export
+                        .entry(number)
+                        .or_default()
+                        .enrolments
+                        .push(enrolment);
                 }
                 for (course, faults) in std::mem::take(&mut scanner.faults) {
                     // Exports that were joined end to end repeat their header.
-                    let is_heading = |name: &&String| columns.get(Field::Course).is_some_and(|at| name.starts_with(&header.names[at]));
+                    let is_heading = |name: &&String| {
+                        columns.get(Field::Course).is_some_and(|at| name.starts_with(&header.names[at]))
+                    };
                     let found = course.map(|course| scanner.courses.at(course));
-                    match found.filter(|found| !found.name.is_empty() && (found.rows > 0 || !is_heading(&&found.name))) {
+                    match found.filter(|found| {
+                        !found.name.is_empty() && (found.rows > 0 || !is_heading(&&found.name))
+                    }) {
                         Some(found) => {
                             let course = self.course(&found.name);
                             self.courses[course].by_export.entry(number).or_default().faults.add(faults);
@@ -171,9 +197,19 @@ impl Spill {
                 }
             }
             self.strays.0 += strays.rows;
-            self.strays.1.extend(listed(&strays, &first_lines).map(|(line, cause)| Unreadable { line, cause }));
+            self.strays
+                .1
+                .extend(listed(&strays, &first_lines).map(|(line, cause)| Unreadable { line, cause }));
             let is_cut = parts.iter().rev().find_map(|part| part.scanned.is_cut);
-            self.exports.push(Kept { path: path.to_owned(), header, columns, scanners, midnights, first_lines, is_cut });
+            self.exports.push(Kept {
+                path: path.to_owned(),
+                header,
+                columns,
+                scanners,
+                midnights,
+                first_lines,
+                is_cut,
+            });
         }
         let piles = self.courses.values_mut().flat_map(|course| course.by_export.values_mut());
         piles.for_each(|pile| pile.enrolments.sort_unstable_by_key(|enrolment| enrolment.place));
@@ -183,7 +219,10 @@ impl Spill {
 
     /// Each course's number, name and rows. The empty name has the rows outside any course.
     pub(crate) fn courses(&self) -> impl Iterator<Item = (usize, &str, usize)> {
-        self.courses.values().enumerate().map(|(number, course)| (number, course.name.as_str(), course.rows()))
+        self.courses
+            .values()
+            .enumerate()
+            .map(|(number, course)| (number, course.name.as_str(), course.rows()))
     }
 
     /// How many unreadable rows are of no course, and the first of them.
@@ -204,8 +243,10 @@ impl Spill {
         }
         let export = |(&number, pile): (&usize, &Pile)| {
             let kept = &self.exports[number];
-            let (scanner, scanned, midnights) = self.gather(kept, pile).map_err(|cause| Error::reading(&self.folder, &cause))?;
-            let mut export = Export::new(&kept.path, kept.header.clone(), kept.columns.clone(), vec![scanner]);
+            let (scanner, scanned, midnights) =
+                self.gather(kept, pile).map_err(|cause| Error::reading(&self.folder, &cause))?;
+            let mut export =
+                Export::new(&kept.path, kept.header.clone(), kept.columns.clone(), vec![scanner]);
             (export.parts, export.midnights) = (vec![Part { scanned, ..Part::default() }], midnights);
             export.label().map(|()| export)
         };
@@ -215,12 +256,18 @@ impl Spill {
 
     /// What a scanner would have made of this course's rows alone.
     fn gather(&self, kept: &Kept, pile: &Pile) -> io::Result<(Scanner, Scanned, Midnights)> {
-        let (mut own, mut midnights, mut enrolments) = (Scanner::default(), Vec::new(), pile.enrolments.iter());
-        let mut scanned = Scanned { is_cut: kept.is_cut, unreadable_rows: pile.faults.rows, ..Scanned::default() };
+        let (mut own, mut midnights, mut enrolments) =
+            (Scanner::default(), Vec::new(), pile.enrolments.iter());
+        let mut scanned =
+            Scanned { is_cut: kept.is_cut, unreadable_rows: pile.faults.rows, ..Scanned::default() };
         scanned.unreadable = listed(&pile.faults, &kept.first_lines).collect();
         scanned.rows.reserve(pile.rows);
-        let unseen = |scanner: &Scanner| [scanner.who.iter().len(), scanner.what.iter().len(), scanner.days.iter().len()].map(Renumbering::new);
-        let (mut numbers, mut words): (Vec<_>, _) = (kept.scanners.iter().map(unseen).collect(), Vec::<u32>::new());
+        let unseen = |scanner: &Scanner| {
+            [scanner.who.iter().len(), scanner.what.iter().len(), scanner.days.iter().len()]
+                .map(Renumbering::new)
+        };
+        let (mut numbers, mut words): (Vec<_>, _) =
+            (kept.scanners.iter().map(unseen).collect(), Vec::<u32>::new());
         for &(offset, len) in &pile.stretches {
             words.resize(len, 0);
             let mut file = self.file();
@@ -228,9 +275,17 @@ impl Spill {
             file.read_exact(bytemuck::cast_slice_mut(&mut words))?;
             drop(file);
             for words in words.chunks_exact(width(&kept.columns)) {
-                let (place, who) = ((words[0] % kept.scanners.len() as u32) as usize, words[0] / kept.scanners.len() as u32);
-                let (from, [whos, whats, days], found) = (&kept.scanners[place], &mut numbers[place], RawRow { who, what: words[1], when: words[2] });
-                let (who, what) = (whos.of(found.who, &from.who, &mut own.who), whats.of(found.what, &from.what, &mut own.what));
+                let (place, who) =
+                    ((words[0] % kept.scanners.len() as u32) as usize, words[0] / kept.scanners.len() as u32);
+                let (from, [whos, whats, days], found) = (
+                    &kept.scanners[place],
+                    &mut numbers[place],
+                    RawRow { who, what: words[1], when: words[2] },
+                );
+                let (who, what) = (
+                    whos.of(found.who, &from.who, &mut own.who),
+                    whats.of(found.what, &from.what, &mut own.what),
+                );
                 let date = days.of(found.date() as u32, &from.days, &mut own.days);
                 if date as usize == midnights.len() {
                     midnights.push(kept.midnights.by_scanner[place][found.date()]);
@@ -242,7 +297,11 @@ impl Spill {
                 let row = RawRow { who, what, ..found.on(date) };
                 if matches!(own.what.at(what).fact, Some(Fact::Joined | Fact::Left)) {
                     let place = (0, scanned.rows.len());
-                    own.enrolments.extend(enrolments.next().map(|found| Enrolment { place, row, ..found.clone() }));
+                    own.enrolments.extend(enrolments.next().map(|found| Enrolment {
+                        place,
+                        row,
+                        ..found.clone()
+                    }));
                 }
                 scanned.rows.push(row);
                 scanned.counts.extend(words.get(3));
@@ -288,5 +347,9 @@ fn width(columns: &Columns) -> usize {
 
 /// The lines and the causes of the first faults.
 fn listed<'a>(faults: &'a Faults, first_lines: &'a [u64]) -> impl Iterator<Item = (u64, String)> {
-    faults.first.iter().take(MOST_LISTED).map(|((part, line), cause)| (first_lines[*part] + line, cause.clone()))
+    faults
+        .first
+        .iter()
+        .take(MOST_LISTED)
+        .map(|((part, line), cause)| (first_lines[*part] + line, cause.clone()))
 }

@@ -128,7 +128,7 @@ impl fmt::Display for LogSummary {
             Container::Text => format!("{}, separated by {:?}", self.encoding, self.separator),
             Container::Workbook => "a workbook".into(),
             Container::Json => "JSON".into(),
-Container::Parquet => "Parquet".into(),
+            Container::Parquet => "Parquet".into(),
         };
         line("format", &format_args!("{} in {form}", self.format))?;
         self.language.iter().try_for_each(|language| line("language", language))?;

@@ -45,7 +45,10 @@ pub(crate) fn apply(
         let mut others = Bystanders::default();
         match &source.share {
             Some(share) => others.clone_from(&share.bystanders),
-            None => source.logs.iter().try_for_each(|path| others.read(path, &read.provenance.log, progress))?,
+            None => source
+                .logs
+                .iter()
+                .try_for_each(|path| others.read(path, &read.provenance.log.columns, progress))?,
         }
         others.names.extend(read.log.items().iter().filter_map(|item| Some(item.user()?.into())));
         let authors = read.forum.iter().flat_map(Forum::authors);

@@ -54,11 +54,6 @@ impl Chunks {
         self.source.progress()
     }
 
-    /// Hands out no more chunks.
-    pub(crate) fn stop(&mut self) {
-        self.is_finished = true;
-    }
-
     /// Fills `chunk` and returns its number, or `None` at the end.
     pub(crate) fn next(&mut self, chunk: &mut Chunk) -> io::Result<Option<usize>> {
         // Any failure below ends the stream for every thread.

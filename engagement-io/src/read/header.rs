@@ -43,12 +43,6 @@ impl Header {
             .find_map(|name| self.headings.iter().position(|found| *found == name))
     }
 
-    /// Adds a column that is made from others.
-    pub(crate) fn push(&mut self, name: &str) {
-        self.names.push(name.to_owned());
-        self.headings.push(heading(name));
-    }
-
     /// Refuses a column whose heading is used twice, since either could be meant.
     pub(crate) fn check_unique(&self, column: usize, path: &Path) -> Result<(), Error> {
         if self.headings.iter().filter(|found| **found == self.headings[column]).count() == 1 {

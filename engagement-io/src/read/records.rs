@@ -81,7 +81,6 @@ impl Rejoined {
         Record { bytes: &self.bytes, starts: &self.starts, line, is_broken: false }
     }
 
-
     /// The record with a semicolon, in place of a separator, after each cell that `is_split`.
     pub(crate) fn of(&mut self, record: Record<'_>, is_split: impl Fn(usize) -> bool) -> Record<'_> {
         (self.bytes, self.starts) = (vec![b'"'], vec![0]);

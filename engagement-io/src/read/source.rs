@@ -114,13 +114,16 @@ impl Source {
     fn of_parquet(path: &Path) -> io::Result<Self> {
         let (dataset, taken) = (super::parquet::Dataset::open(path)?, Arc::<AtomicU64>::default());
         let (size, counter) = (dataset.progress().1, Arc::clone(&taken));
-        let bytes = Rows::of(move |rows| dataset.write(rows, |bytes| counter.store(bytes, Ordering::Relaxed)))?;
+        let bytes =
+            Rows::of(move |rows| dataset.write(rows, |bytes| counter.store(bytes, Ordering::Relaxed)))?;
         Ok(Self { bytes: Box::new(bytes), container: Container::Parquet, taken, size })
     }
 
     #[cfg(not(feature = "parquet"))]
     fn of_parquet(_: &Path) -> io::Result<Self> {
-        Err(super::limits::refuse("is Parquet or a folder, which this build cannot read; turn on the feature `parquet`"))
+        Err(super::limits::refuse(
+            "is Parquet or a folder, which this build cannot read; turn on the feature `parquet`",
+        ))
     }
 
     #[cfg(test)]

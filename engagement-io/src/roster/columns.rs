@@ -47,8 +47,11 @@ fn download_column(grid: &Grid<'_>) -> Option<usize> {
 
 /// How to find a row's course, if the roster has columns for that.
 pub(super) fn course_of(header: &Header) -> Option<impl Fn(&[String]) -> String + use<>> {
-    let (course, run) = (header.find(&["code_module", "course", "courseid"])?, header.find(&["code_presentation"]));
-    Some(move |row: &[String]| run.map_or_else(|| row[course].clone(), |run| format!("{}-{}", row[course], row[run])))
+    let (course, run) =
+        (header.find(&["code_module", "course", "courseid"])?, header.find(&["code_presentation"]));
+    Some(move |row: &[String]| {
+        run.map_or_else(|| row[course].clone(), |run| format!("{}-{}", row[course], row[run]))
+    })
 }
 
 /// OULAD lists the students of every course in one file, and a site's roster may too.
@@ -58,9 +61,13 @@ pub(super) fn keep_one_course(
     people: &Directory<'_>,
 ) -> Result<(), Error> {
     let Some(course) = course_of(&grid.header) else { return Ok(()) };
-    let Some(student) = grid.header.find(&["id_student"]).filter(|_| grid.header.find(&["code_module"]).is_some()) else {
+    let Some(student) =
+        grid.header.find(&["id_student"]).filter(|_| grid.header.find(&["code_module"]).is_some())
+    else {
         // Unless it has the course that was chosen, the column is something else, such as a degree programme.
-        let is_wanted = |row: &[String]| wanted.is_some_and(|wanted| course(row).to_lowercase() == wanted.trim().to_lowercase());
+        let is_wanted = |row: &[String]| {
+            wanted.is_some_and(|wanted| course(row).to_lowercase() == wanted.trim().to_lowercase())
+        };
         if grid.rows.iter().any(|row| is_wanted(row)) {
             grid.retain(is_wanted);
         }

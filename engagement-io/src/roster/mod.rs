@@ -138,11 +138,21 @@ impl RosterFile {
     }
 
     /// The same for one course's rows, which have been read already.
-    pub(crate) fn read_excerpt(&self, rows: &Excerpt, people: &Directory<'_>, options: &LogOptions) -> Result<(Roster, RosterSummary), Error> {
+    pub(crate) fn read_excerpt(
+        &self,
+        rows: &Excerpt,
+        people: &Directory<'_>,
+        options: &LogOptions,
+    ) -> Result<(Roster, RosterSummary), Error> {
         self.understand(rows.grid(&self.file), people, options)
     }
 
-    fn understand(&self, mut grid: Grid<'_>, people: &Directory<'_>, options: &LogOptions) -> Result<(Roster, RosterSummary), Error> {
+    fn understand(
+        &self,
+        mut grid: Grid<'_>,
+        people: &Directory<'_>,
+        options: &LogOptions,
+    ) -> Result<(Roster, RosterSummary), Error> {
         let course = options.course.as_deref().filter(|&course| course != LogOptions::ALL_COURSES);
         columns::keep_one_course(&mut grid, course, people)?;
         let (student, grades) = (StudentColumn::choose(&grid, self, people)?, Grades::find(&grid, self)?);

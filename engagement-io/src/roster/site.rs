@@ -32,7 +32,11 @@ impl RosterFile {
     pub(crate) fn by_course(&self) -> Result<BTreeMap<String, Excerpt>, Error> {
         let Grid { header, lines, rows, .. } = Grid::read(&self.file, |header| columns::score(header, self))?;
         let Some(course) = columns::course_of(&header) else {
-            return Err(header.lacks("course", "the log has several courses, so each row must say which it is of", &self.file));
+            return Err(header.lacks(
+                "course",
+                "the log has several courses, so each row must say which it is of",
+                &self.file,
+            ));
         };
         let mut courses = BTreeMap::new();
         for (line, row) in lines.into_iter().zip(rows) {

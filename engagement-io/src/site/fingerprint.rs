@@ -33,9 +33,13 @@ impl CourseSource {
         let (mut hasher, is_shared) = (FixedState::default().build_hasher(), self.share.is_some());
         let log = if is_shared { self.read_log(progress)? } else { None };
         // The lines of unreadable rows move when another course grows.
-        let own = log.as_ref().map(|(log, summary)| (log, summary.events, summary.unreadable_rows, &summary.skipped, summary.is_cut_short));
+        let own = log.as_ref().map(|(log, summary)| {
+            (log, summary.events, summary.unreadable_rows, &summary.skipped, summary.is_cut_short)
+        });
         (format!("{self:?}"), own).hash(&mut hasher);
-        let is_sites = |file: &Path| self.logs.iter().chain(self.roster.as_ref().map(|roster| &roster.file)).any(|found| found == file);
+        let is_sites = |file: &Path| {
+            self.logs.iter().chain(self.roster.as_ref().map(|roster| &roster.file)).any(|found| found == file)
+        };
         for file in self.files().filter(|file| !(is_shared && is_sites(file))) {
             hash_contents(file, &mut hasher).map_err(|cause| Error::reading(file, &cause))?;
         }

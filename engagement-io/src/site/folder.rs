@@ -32,7 +32,8 @@ impl Site {
     ) -> Result<Self, Error> {
         let mut paths = Vec::new();
         walk(folder, 0, &mut paths)?;
-        let (files, exports): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| has_extension(path, "toml"));
+        let (files, exports): (Vec<_>, Vec<_>) =
+            paths.into_iter().partition(|path| has_extension(path, "toml"));
         let course = |path: &PathBuf| {
             let source = open(path);
             let files = source.iter().flat_map(CourseSource::files);
@@ -41,10 +42,18 @@ impl Site {
         };
         let mut courses: Vec<SiteCourse> = files.iter().map(course).collect();
         let sources = courses.iter().flat_map(|course| &course.source);
-        let named: BTreeSet<PathBuf> = sources.flat_map(CourseSource::files).filter_map(|file| file.canonicalize().ok()).collect();
+        let named: BTreeSet<PathBuf> =
+            sources.flat_map(CourseSource::files).filter_map(|file| file.canonicalize().ok()).collect();
         // A faulty course file names nothing, but its namesake is its log, which must not be scored without it.
-        let faulty: BTreeSet<String> = courses.iter().filter(|course| course.source.is_err()).map(|course| course.name.clone()).collect();
-        let is_own = |path: &&PathBuf| !path.canonicalize().is_ok_and(|path| named.contains(&path)) && !faulty.contains(&name_in(folder, path));
+        let faulty: BTreeSet<String> = courses
+            .iter()
+            .filter(|course| course.source.is_err())
+            .map(|course| course.name.clone())
+            .collect();
+        let is_own = |path: &&PathBuf| {
+            !path.canonicalize().is_ok_and(|path| named.contains(&path))
+                && !faulty.contains(&name_in(folder, path))
+        };
         let exports: Vec<&PathBuf> = exports.iter().filter(is_own).collect();
         courses.extend(exports.iter().copied().map(course));
 
@@ -52,7 +61,8 @@ impl Site {
         for (course, path) in courses.iter_mut().zip(files.iter().chain(exports)) {
             if !seen.insert(course.name.to_lowercase()) {
                 course.name = path.strip_prefix(folder).unwrap_or(path).display().to_string();
-                course.source = Err(Error::invalid(path, "has the name of another course in the folder; rename one"));
+                course.source =
+                    Err(Error::invalid(path, "has the name of another course in the folder; rename one"));
             }
         }
         if courses.is_empty() {
@@ -67,11 +77,14 @@ fn is_one_table(folder: &Path) -> bool {
     let Ok(entries) = entries(folder) else { return false };
     let name = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let is_partition = |path: &PathBuf| path.is_dir() && name(path).contains('=');
-    let is_part = |path: &PathBuf| ["part-", "part.", "data_"].iter().any(|start| name(path).starts_with(start));
+    let is_part =
+        |path: &PathBuf| ["part-", "part.", "data_"].iter().any(|start| name(path).starts_with(start));
     let has_courses = |path: &PathBuf| {
-        Sheet::open(path, |_| 0).is_ok_and(|sheet| sheet.header.find(&["course", "courseid", "code_module"]).is_some())
+        Sheet::open(path, |_| 0)
+            .is_ok_and(|sheet| sheet.header.find(&["course", "courseid", "code_module"]).is_some())
     };
-    let are_parquet = !entries.is_empty() && entries.iter().all(|path| has_extension(path, "parquet") && path.is_file());
+    let are_parquet =
+        !entries.is_empty() && entries.iter().all(|path| has_extension(path, "parquet") && path.is_file());
     has_extension(folder, "parquet")
         || entries.iter().any(is_partition)
         || are_parquet && (entries.iter().all(is_part) || has_courses(&entries[0]))
@@ -79,12 +92,18 @@ fn is_one_table(folder: &Path) -> bool {
 
 fn walk(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<(), Error> {
     if depth > DEEPEST {
-        return Err(Error::invalid(folder, format!("is over {DEEPEST} folders deep, which is the limit; check for a link to itself")));
+        return Err(Error::invalid(
+            folder,
+            format!("is over {DEEPEST} folders deep, which is the limit; check for a link to itself"),
+        ));
     }
     for path in entries(folder).map_err(|cause| Error::reading(folder, &cause))? {
         if !path.is_dir() {
             let is_readme = title(&path).eq_ignore_ascii_case("readme");
-            found.extend((!is_readme && EXPORTS.iter().chain(&["toml"]).any(|kind| has_extension(&path, kind))).then_some(path));
+            found.extend(
+                (!is_readme && EXPORTS.iter().chain(&["toml"]).any(|kind| has_extension(&path, kind)))
+                    .then_some(path),
+            );
         } else if path.join("course.toml").exists() {
             found.push(path.join("course.toml"));
         } else if Folder::holds_results(&path) {
@@ -100,8 +119,11 @@ fn walk(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<(), Err
 
 /// What a folder holds, in order, but for hidden files, writers' markers and Excel's locks.
 fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-    paths.retain(|path| !matches!(path.file_name().unwrap_or_default().as_encoded_bytes(), [b'.' | b'_' | b'~', ..]));
+    let mut paths =
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    paths.retain(|path| {
+        !matches!(path.file_name().unwrap_or_default().as_encoded_bytes(), [b'.' | b'_' | b'~', ..])
+    });
     paths.sort();
     Ok(paths)
 }

@@ -5,7 +5,6 @@ mod folder;
 
 pub use fingerprint::Fingerprint;
 
-
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
@@ -83,7 +82,9 @@ pub(crate) struct Share {
 /// Only what is the course's own, since that goes into its fingerprint.
 impl fmt::Debug for Share {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Share").field("roster", &self.roster.as_ref().map(Excerpt::cells)).finish_non_exhaustive()
+        f.debug_struct("Share")
+            .field("roster", &self.roster.as_ref().map(Excerpt::cells))
+            .finish_non_exhaustive()
     }
 }
 
@@ -104,17 +105,28 @@ impl CourseSource {
         let censor = |error| self.privacy.censor_error(error);
         match read_or_split(&self.logs, &self.log_options(), Some(scratch), progress).map_err(censor)? {
             Split::One(log) => self.load_with(Some(*log), progress).map(|loaded| Loaded::One(loaded.into())),
-            Split::Many(log) => self.share_out(log.into(), progress).map(Loaded::Many).map_err(censor),
+            Split::Many(log) => self.share_out(log, progress).map(Loaded::Many).map_err(censor),
         }
     }
 
     fn share_out(&self, log: Arc<Spill>, progress: Progress<'_>) -> Result<Site, Error> {
         if let Some(forum) = &self.forum {
-            return Err(Error::invalid(forum, "is one course's forum, but the log has several; choose one with `course`"));
+            return Err(Error::invalid(
+                forum,
+                "is one course's forum, but the log has several; choose one with `course`",
+            ));
         }
-        let rosters: BTreeMap<String, Excerpt> = self.roster.as_ref().map(|roster| roster.by_course()).transpose()?.unwrap_or_default();
-        if let Some(roster) = self.roster.as_ref().filter(|_| !log.courses().any(|(_, name, _)| rosters.contains_key(&name.to_lowercase()))) {
-            return Err(Error::invalid(&roster.file, "has none of the log's courses; write them as the log does"));
+        let rosters: BTreeMap<String, Excerpt> =
+            self.roster.as_ref().map(|roster| roster.by_course()).transpose()?.unwrap_or_default();
+        if let Some(roster) = self
+            .roster
+            .as_ref()
+            .filter(|_| !log.courses().any(|(_, name, _)| rosters.contains_key(&name.to_lowercase())))
+        {
+            return Err(Error::invalid(
+                &roster.file,
+                "has none of the log's courses; write them as the log does",
+            ));
         }
         let mut bystanders = Bystanders::default();
         if self.privacy.key.is_some() {
@@ -131,20 +143,30 @@ impl CourseSource {
         let (outside, courses): (Vec<_>, Vec<_>) = log.courses().partition(|(_, name, _)| name.is_empty());
         let (unreadable_rows, mut unreadable) = log.strays().clone();
         // A row that is out of shape may have a name in any cell.
-        unreadable.iter_mut().filter(|_| self.privacy.hides_names()).for_each(|row| row.cause = "it cannot be read".into());
+        unreadable
+            .iter_mut()
+            .filter(|_| self.privacy.hides_names())
+            .for_each(|row| row.cause = "it cannot be read".into());
         let name = self.settings.name.clone().unwrap_or_else(|| folder::title(&self.logs[0]));
         let site = Site::new(name, courses.into_iter().map(course).collect(), progress)?;
-        Ok(Site { rows_outside: outside.iter().map(|&(.., rows)| rows as u64).sum(), unreadable_rows, unreadable, ..site })
+        Ok(Site {
+            rows_outside: outside.iter().map(|&(.., rows)| rows as u64).sum(),
+            unreadable_rows,
+            unreadable,
+            ..site
+        })
     }
 }
 
 impl Site {
     fn new(name: String, mut courses: Vec<SiteCourse>, progress: Progress<'_>) -> Result<Self, Error> {
         courses.sort_by(|a, b| a.name.cmp(&b.name));
-        let mut sources: Vec<_> = courses.iter_mut().filter_map(|course| course.source.as_mut().ok()).collect();
+        let mut sources: Vec<_> =
+            courses.iter_mut().filter_map(|course| course.source.as_mut().ok()).collect();
         let found = find_excluded(&sources, progress)?;
         for source in &mut sources {
-            source.found_elsewhere = source.privacy.exclude.iter().filter(|entry| found.contains(*entry)).cloned().collect();
+            source.found_elsewhere =
+                source.privacy.exclude.iter().filter(|entry| found.contains(*entry)).cloned().collect();
         }
         Ok(Self { name, courses, rows_outside: 0, unreadable_rows: 0, unreadable: Vec::new() })
     }
@@ -154,12 +176,21 @@ impl Site {
 /// every course before the student is written anywhere.
 fn find_excluded(sources: &[&mut CourseSource], progress: Progress<'_>) -> Result<BTreeSet<String>, Error> {
     let (mut uses, mut found) = (BTreeMap::<&String, usize>::new(), BTreeSet::new());
-    sources.iter().flat_map(|source| &source.privacy.exclude).for_each(|entry| *uses.entry(entry).or_default() += 1);
+    sources
+        .iter()
+        .flat_map(|source| &source.privacy.exclude)
+        .for_each(|entry| *uses.entry(entry).or_default() += 1);
     for source in sources {
         let entries = &source.privacy.exclude;
         if entries.iter().any(|entry| uses[entry] > 1 && !found.contains(entry)) {
             match source.read(progress) {
-                Ok(read) => found.extend(entries.iter().zip(read.exclude_fits).filter(|&(_, fits)| fits > 0).map(|(entry, _)| entry.clone())),
+                Ok(read) => found.extend(
+                    entries
+                        .iter()
+                        .zip(read.exclude_fits)
+                        .filter(|&(_, fits)| fits > 0)
+                        .map(|(entry, _)| entry.clone()),
+                ),
                 Err(error) if error.kind() == crate::ErrorKind::Cancelled => return Err(error),
                 // It fails again when its turn comes, and is reported then.
                 Err(_) => {}

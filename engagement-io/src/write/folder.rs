@@ -13,7 +13,19 @@ const RECORDS: &str = ".courses";
 /// What the name of a folder of unfinished files begins with.
 pub(super) const STAGING: &str = ".writing-";
 /// Windows keeps the first for itself, and the others are those of tables that have a folder.
-const TAKEN: [&str; 11] = ["con", "prn", "aux", "nul", "students", "weekly", "sessions", "chapters", "days", "idf_by_week", "transitions"];
+const TAKEN: [&str; 11] = [
+    "con",
+    "prn",
+    "aux",
+    "nul",
+    "students",
+    "weekly",
+    "sessions",
+    "chapters",
+    "days",
+    "idf_by_week",
+    "transitions",
+];
 const IN_PARTITION: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
 /// The kind of file for tables.
@@ -70,11 +82,17 @@ impl Folder {
     pub fn name_for(course: &str) -> String {
         let is_plain = |c: char| c.is_alphanumeric() || "-_ ".contains(c);
         let lower = course.to_lowercase();
-        let is_taken = TAKEN.contains(&&*lower) || lower.len() == 4 && (lower.starts_with("com") || lower.starts_with("lpt"));
-        if (1..=80).contains(&course.len()) && course.chars().all(is_plain) && course.trim() == course && !is_taken {
+        let is_taken = TAKEN.contains(&&*lower)
+            || lower.len() == 4 && (lower.starts_with("com") || lower.starts_with("lpt"));
+        if (1..=80).contains(&course.len())
+            && course.chars().all(is_plain)
+            && course.trim() == course
+            && !is_taken
+        {
             return course.to_owned();
         }
-        let words: Vec<&str> = course.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let words: Vec<&str> =
+            course.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let digest = Sha256::digest(course).into_iter().take(4).map(|byte| format!("{byte:02x}"));
         words.join("-").chars().take(40).collect::<String>() + "~" + &digest.collect::<String>()
     }
@@ -85,10 +103,16 @@ impl Folder {
     ///
     /// If it is.
     pub fn check_outside<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<(), Error> {
-        let existing = || self.path.ancestors().chain([Path::new(".")]).find_map(|path| path.canonicalize().ok());
-        let holds_it = |input: &&Path| input.canonicalize().is_ok_and(|input| existing().is_some_and(|own| own.starts_with(input)));
+        let existing =
+            || self.path.ancestors().chain([Path::new(".")]).find_map(|path| path.canonicalize().ok());
+        let holds_it = |input: &&Path| {
+            input.canonicalize().is_ok_and(|input| existing().is_some_and(|own| own.starts_with(input)))
+        };
         match inputs.into_iter().filter(|input| input.is_dir()).find(holds_it) {
-            Some(input) => Err(Error::invalid(&self.path, format!("is inside the input {}; write somewhere else", input.display()))),
+            Some(input) => Err(Error::invalid(
+                &self.path,
+                format!("is inside the input {}; write somewhere else", input.display()),
+            )),
             None => Ok(()),
         }
     }
@@ -100,10 +124,15 @@ impl Folder {
     /// If it cannot be written, or another run has it.
     pub fn lock(&self) -> Result<File, Error> {
         let failed = |cause| Error::writing(&self.path, &cause);
-        let lock = fs::create_dir_all(self.records()).and_then(|()| File::create(self.records().join("lock"))).map_err(failed)?;
+        let lock = fs::create_dir_all(self.records())
+            .and_then(|()| File::create(self.records().join("lock")))
+            .map_err(failed)?;
         // Where the file system has no locks, the run goes on without.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(Error::invalid(&self.path, "is being written by another run; wait for that, or choose another folder"));
+            return Err(Error::invalid(
+                &self.path,
+                "is being written by another run; wait for that, or choose another folder",
+            ));
         }
         for entry in [&self.path, &self.records()].into_iter().flat_map(fs::read_dir).flatten().flatten() {
             if entry.file_name().as_encoded_bytes().starts_with(STAGING.as_bytes()) {
@@ -131,7 +160,10 @@ impl Folder {
     pub(super) fn place_of_table(&self, name: &Path) -> PathBuf {
         match &self.course {
             _ if self.format == TableFormat::Csv => self.place_of_file(name),
-            Some(course) => name.with_extension("").join(format!("course={}", utf8_percent_encode(course, IN_PARTITION))).join("part-0.parquet"),
+            Some(course) => name
+                .with_extension("")
+                .join(format!("course={}", utf8_percent_encode(course, IN_PARTITION)))
+                .join("part-0.parquet"),
             None => name.with_extension("parquet"),
         }
     }

@@ -9,11 +9,11 @@ mod output;
 mod parquet;
 mod table;
 
-pub(crate) use copy::write_copy;
-pub use export::export_course;
-pub use graphml::write_graphml;
-pub use folder::{Folder, TableFormat};
-pub use output::Output;
 #[cfg(feature = "parquet")]
 pub use self::parquet::write_parquet;
+pub(crate) use copy::write_copy;
+pub use export::export_course;
+pub use folder::{Folder, TableFormat};
+pub use graphml::write_graphml;
+pub use output::Output;
 pub use table::write_table;

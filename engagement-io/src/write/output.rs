@@ -16,7 +16,7 @@ use crate::{Error, Folder, TableFormat, write_table};
 /// dropped instead, what the folder held before is untouched.
 #[derive(Debug)]
 pub struct Output {
-folder: Folder,
+    folder: Folder,
     staging: TempDir,
     inputs: Vec<PathBuf>,
     names: Vec<PathBuf>,
@@ -28,9 +28,11 @@ impl Output {
         folder: impl Into<Folder>,
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Self, Error> {
-        let (folder, inputs): (Folder, Vec<PathBuf>) = (folder.into(), inputs.into_iter().map(Path::to_owned).collect());
+        let (folder, inputs): (Folder, Vec<PathBuf>) =
+            (folder.into(), inputs.into_iter().map(Path::to_owned).collect());
         folder.check_outside(inputs.iter().map(PathBuf::as_path))?;
-        let staging = fs::create_dir_all(folder.path()).and_then(|()| TempDir::with_prefix_in(STAGING, folder.path()));
+        let staging =
+            fs::create_dir_all(folder.path()).and_then(|()| TempDir::with_prefix_in(STAGING, folder.path()));
         let staging = staging.map_err(|cause| Error::writing(folder.path(), &cause))?;
         Ok(Self { folder, staging, inputs, names: Vec::new() })
     }
@@ -44,7 +46,11 @@ impl Output {
         self.put(self.folder.place_of_file(name.as_ref()), write)
     }
 
-    fn put(&mut self, name: PathBuf, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+    fn put(
+        &mut self,
+        name: PathBuf,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Error> {
         let target = self.folder.path().join(&name);
         if self.inputs.iter().any(|input| same_file::is_same_file(input, &target).unwrap_or(false)) {
             return Err(Error::invalid(
@@ -79,10 +85,13 @@ impl Output {
     /// Refuses another output that would put a file where this one does.
     pub fn check_apart(&self, other: &Self) -> Result<(), Error> {
         let shared = self.names.iter().find(|name| other.names.contains(name));
-        match shared.filter(|_| same_file::is_same_file(self.folder.path(), other.folder.path()).unwrap_or(false)) {
-            Some(name) => {
-                Err(Error::invalid(&self.folder.path().join(name), "would be written twice; choose another name"))
-            }
+        match shared
+            .filter(|_| same_file::is_same_file(self.folder.path(), other.folder.path()).unwrap_or(false))
+        {
+            Some(name) => Err(Error::invalid(
+                &self.folder.path().join(name),
+                "would be written twice; choose another name",
+            )),
             None => Ok(()),
         }
     }

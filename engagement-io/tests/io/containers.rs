@@ -21,22 +21,38 @@ fn zip(files: &[(String, String)]) -> Vec<u8> {
 
 /// `row` and `cell` have a `@` for what is in them.
 fn markup(rows: &[Vec<String>], row: &str, cell: &str) -> String {
-    let cells = |cells: &Vec<String>| cells.iter().map(|text| cell.replace('@', &html_escape::encode_text(text))).collect::<String>();
+    let cells = |cells: &Vec<String>| {
+        cells.iter().map(|text| cell.replace('@', &html_escape::encode_text(text))).collect::<String>()
+    };
     rows.iter().map(|found| row.replace('@', &cells(found))).collect()
 }
 
 fn xlsx_of(sheets: &[String]) -> Vec<u8> {
-    let each = |tag: &str| (0..sheets.len()).map(|number| tag.replace('@', &number.to_string())).collect::<String>();
+    let each =
+        |tag: &str| (0..sheets.len()).map(|number| tag.replace('@', &number.to_string())).collect::<String>();
     let mut files = vec![
         ("xl/workbook.xml".into(), format!("<workbook>{}</workbook>", each("<sheet r:id='@'/>"))),
-        ("xl/_rels/workbook.xml.rels".into(), format!("<all>{}</all>", each("<Relationship Id='@' Type='/worksheet' Target='@.xml'/>"))),
+        (
+            "xl/_rels/workbook.xml.rels".into(),
+            format!("<all>{}</all>", each("<Relationship Id='@' Type='/worksheet' Target='@.xml'/>")),
+        ),
     ];
-    files.extend(sheets.iter().enumerate().map(|(number, rows)| (format!("xl/{number}.xml"), format!("<sheetData>{rows}</sheetData>"))));
+    files.extend(
+        sheets
+            .iter()
+            .enumerate()
+            .map(|(number, rows)| (format!("xl/{number}.xml"), format!("<sheetData>{rows}</sheetData>"))),
+    );
     zip(&files)
 }
 
 pub(crate) fn xlsx(sheets: &[&[Vec<String>]]) -> Vec<u8> {
-    xlsx_of(&sheets.iter().map(|rows| markup(rows, "<row>@</row>", "<c t='inlineStr'><is><t>@</t></is></c>")).collect::<Vec<_>>())
+    xlsx_of(
+        &sheets
+            .iter()
+            .map(|rows| markup(rows, "<row>@</row>", "<c t='inlineStr'><is><t>@</t></is></c>"))
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn ods_of(tables: &str) -> Vec<u8> {
@@ -44,8 +60,14 @@ fn ods_of(tables: &str) -> Vec<u8> {
 }
 
 pub(crate) fn ods(sheets: &[&[Vec<String>]]) -> Vec<u8> {
-    let (row, cell) = ("<table:table-row>@</table:table-row>", "<table:table-cell><text:p>@</text:p></table:table-cell>");
-    ods_of(&sheets.iter().map(|rows| format!("<table:table>{}</table:table>", markup(rows, row, cell))).collect::<String>())
+    let (row, cell) =
+        ("<table:table-row>@</table:table-row>", "<table:table-cell><text:p>@</text:p></table:table-cell>");
+    ods_of(
+        &sheets
+            .iter()
+            .map(|rows| format!("<table:table>{}</table:table>", markup(rows, row, cell)))
+            .collect::<String>(),
+    )
 }
 
 /// `workbooks.py` made them with other programs: a sheet of notes, then a title, date cells and numeric ids.
@@ -53,7 +75,8 @@ pub(crate) fn ods(sheets: &[&[Vec<String>]]) -> Vec<u8> {
 fn workbooks_that_other_programs_wrote_are_read() {
     for name in ["workbook.xlsx", "workbook.ods"] {
         let (log, _) = read_log(fixture(name), &LogOptions::default(), Progress::NONE).unwrap();
-        let expected = ["123456789 | 2024-03-04T09:05:07 | Q & A <1> |  | ", "7 | 2024-12-01T00:00:00 | Leçon  2 |  | "];
+        let expected =
+            ["123456789 | 2024-03-04T09:05:07 | Q & A <1> |  | ", "7 | 2024-12-01T00:00:00 | Leçon  2 |  | "];
         assert_eq!(events(&log), expected, "{name}");
     }
 }
@@ -72,7 +95,14 @@ fn broken_json_is_refused_with_its_line() {
 
 #[test]
 fn json_may_be_longer_than_what_is_held_at_once() {
-    let record = |number| format!(r#"{{"student": "s{}", "time": {}, "item": "{:200}"}}"#, number % 7, 1_700_000_000 + number, "");
+    let record = |number| {
+        format!(
+            r#"{{"student": "s{}", "time": {}, "item": "{:200}"}}"#,
+            number % 7,
+            1_700_000_000 + number,
+            ""
+        )
+    };
     let (log, summary) = read((0..40_000).map(record).collect::<Vec<_>>().join("\n")).unwrap();
     assert_eq!((log.len(), summary.users, summary.unreadable_rows), (40_000, 7, 0));
 }
@@ -86,10 +116,15 @@ fn what_is_past_a_limit_is_refused() {
     assert_refused(read(",".repeat(20_000)), None, "10000 columns");
     assert_refused(read(xlsx(&[&[vec![long]]])), None, "1 MB");
     assert_refused(read(xlsx_of(&["<a>".repeat(1000)])), None, "nests over 64");
-    assert_refused(read(xlsx_of(&["<row r='4000000000'><c><v>1</v></c></row>".into()])), None, "rows, which is the limit");
+    assert_refused(
+        read(xlsx_of(&["<row r='4000000000'><c><v>1</v></c></row>".into()])),
+        None,
+        "rows, which is the limit",
+    );
     let repeated = "<table><table-row number-rows-repeated='9999999'><table-cell number-columns-repeated='999' value='1'/></table-row></table>";
     assert_refused(read(ods_of(repeated)), None, "unpacks to over");
-    let bomb = [gzip(b"student,time\n"), gzip(format!("{:1023}\n", "").repeat(1024).as_bytes()).repeat(200)].concat();
+    let bomb = [gzip(b"student,time\n"), gzip(format!("{:1023}\n", "").repeat(1024).as_bytes()).repeat(200)]
+        .concat();
     assert_refused(read(bomb), None, "unpacks to over");
 
     let (_, summary) = read("student,time\ns,2024-01-01\ns,2024-01-02\ns,9999-01-01").unwrap();

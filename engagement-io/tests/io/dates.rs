@@ -84,7 +84,8 @@ fn the_whole_file_settles_the_order() {
     assert_eq!(inferred(&["3.4.2021"]).unwrap()[0], "2021-04-03");
     assert_eq!(inferred(&["3/11/2021", "3/12/2021", "4/1/2021"]).unwrap()[0], "2021-03-11");
     let (_, summary) =
-        read_log(fixture("exports/12_log_en_us_month_first.csv"), &LogOptions::default(), Progress::NONE).unwrap();
+        read_log(fixture("exports/12_log_en_us_month_first.csv"), &LogOptions::default(), Progress::NONE)
+            .unwrap();
     assert_eq!(span(&summary), ["2021-03-03T16:00:00", "2021-03-09T10:02:00"]);
 }
 

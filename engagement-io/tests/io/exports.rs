@@ -20,7 +20,8 @@ fn only(course: &str) -> LogOptions {
 
 #[test]
 fn all_sixteen_samples_give_their_answers() {
-    let answers: Value = serde_json::from_slice(&std::fs::read(fixture("exports/expected.json")).unwrap()).unwrap();
+    let answers: Value =
+        serde_json::from_slice(&std::fs::read(fixture("exports/expected.json")).unwrap()).unwrap();
     assert_eq!(answers.as_object().unwrap().len(), 16);
     for (name, expected) in answers.as_object().unwrap() {
         let mut source = CourseSource::open(fixture("exports").join(name)).unwrap();
@@ -31,7 +32,8 @@ fn all_sixteen_samples_give_their_answers() {
                 _ => (ErrorKind::AmbiguousDates, "month_first"),
             };
             assert_eq!(source.inspect(Progress::NONE).unwrap_err().kind(), kind, "{name}");
-            (source.settings.start, source.date_order) = (Some(date(2018, 1, 22)), Some(DateOrder::MonthFirst));
+            (source.settings.start, source.date_order) =
+                (Some(date(2018, 1, 22)), Some(DateOrder::MonthFirst));
             let span = expected["resolved"][way].clone();
             (expected["first"], expected["last"]) = (span[0].clone(), span[1].clone());
         }
@@ -40,15 +42,20 @@ fn all_sixteen_samples_give_their_answers() {
             assert_eq!(found[key], expected[key], "{key} of {name}");
         }
         assert_eq!(found["skipped"]["no_user"], expected["events_without_user"], "{name}");
-        assert_eq!(found["mended_rows"].as_u64().unwrap_or(0), expected["shifted_rows"].as_u64().unwrap_or(0));
+        assert_eq!(
+            found["mended_rows"].as_u64().unwrap_or(0),
+            expected["shifted_rows"].as_u64().unwrap_or(0)
+        );
     }
 }
 
 #[test]
 fn cells_that_were_split_at_a_semicolon_are_joined() {
-    let expected = "Student 04 | 2021-12-16T23:44:00 | Datei: Theory & Practice | Datei | Kursmodul angezeigt";
+    let expected =
+        "Student 04 | 2021-12-16T23:44:00 | Datei: Theory & Practice | Datei | Kursmodul angezeigt";
     assert!(events(&sample("04_log_de_shifted_cells.csv").0).iter().any(|event| event.starts_with(expected)));
-    let text = "Time;User full name;Event context;Event name\n2024-01-01;S;File: A; B &lt;3;Course module viewed";
+    let text =
+        "Time;User full name;Event context;Event name\n2024-01-01;S;File: A; B &lt;3;Course module viewed";
     assert_eq!(read(text).unwrap().0.items()[0].name, "File: A; B <3");
 }
 
@@ -57,7 +64,10 @@ fn headings_may_be_garbled_mixed_or_unknown() {
     let row = "\n\"3/04/24, 09:05\",S,-,Kurz: K,x,y,The user with id '7' viewed the course with id '2'.,web,192.0.2.1";
     for (header, language) in [
         ("ï»¿Hora,Nombre completo del usuario,a,b,c,d,DescripciÃ³n,Origen,DirecciÃ³n IP", Some("es")),
-        ("ZEIT,Vollst?ndiger.Name,Affected user,Ereigniskontext,Komponente,Ereignisname,Beschreibung,Origin,", Some("de")),
+        (
+            "ZEIT,Vollst?ndiger.Name,Affected user,Ereigniskontext,Komponente,Ereignisname,Beschreibung,Origin,",
+            Some("de"),
+        ),
         ("Aika,Koko nimi,a,b,c,d,Kuvaus,e,IP-osoite", Some("fi")),
         ("Čas,Celý název,Dotčený uživatel,Kontext,Komponenta,Název události,Popis,Původ,IP adresa", None),
     ] {
@@ -79,10 +89,19 @@ fn events_that_we_cannot_read_remove_nobody() {
 fn the_old_log_has_items_and_staff() {
     let (log, summary) = sample("16_log_en_legacy.txt");
     assert_eq!((summary.format, log.items()[1].id.as_deref()), (Format::MoodleLegacy, Some("501")));
-    assert_eq!(events(&log)[0], "Student 01 | 2013-06-24T01:47:00 | File: Week 1 | File | resource view (Course module viewed)");
-    let row = |name, action| format!("K\t1. Juni 2013, 13:03\t192.0.2.1\t{name}\t{action} (https://example.org/course/view.php?id=7)\tx\n");
-    let header = "Gespeichert am:1. Juli 2013\nKurs\tZeit\tIP-Adresse\tVollständiger Name\tAktion\tInformationen\n";
-    let text = [header.into(), row("S", "course view"), row("T", "course view"), row("T", "course add mod")].concat();
+    assert_eq!(
+        events(&log)[0],
+        "Student 01 | 2013-06-24T01:47:00 | File: Week 1 | File | resource view (Course module viewed)"
+    );
+    let row = |name, action| {
+        format!(
+            "K\t1. Juni 2013, 13:03\t192.0.2.1\t{name}\t{action} (https://example.org/course/view.php?id=7)\tx\n"
+        )
+    };
+    let header =
+        "Gespeichert am:1. Juli 2013\nKurs\tZeit\tIP-Adresse\tVollständiger Name\tAktion\tInformationen\n";
+    let text = [header.into(), row("S", "course view"), row("T", "course view"), row("T", "course add mod")]
+        .concat();
     assert_eq!(students(read(text).unwrap().0), ["S"]);
 }
 
@@ -125,14 +144,16 @@ fn one_course_of_a_site_reads_as_if_it_were_alone() {
 fn oulad_counts_days_from_its_presentation() {
     let clicks = "code_module,code_presentation,id_student,id_site,date,sum_click\n\
                   AAA,2013J,28400,546652,-10,4\nAAA,2014B,6516.0,877.0,28.0,1";
-    let files = folder(&[("studentVle.csv", clicks.as_bytes()), ("vle.csv", b"id_site,activity_type\n877,quiz")]);
+    let files =
+        folder(&[("studentVle.csv", clicks.as_bytes()), ("vle.csv", b"id_site,activity_type\n877,quiz")]);
     let course = |name| read_log(files.path().join("studentVle.csv"), &only(name), Progress::NONE).unwrap().0;
     assert_eq!(events(&course("AAA-2013J")), ["28400 | 2013-09-21T00:00:00 | 546652 |  | "]);
     assert_eq!(events(&course("aaa 2014B")), ["6516 | 2014-03-01T00:00:00 | 877 | quiz | "]);
 
     let bare = "id_student,id_site,date,sum_click\n0,2,3,4";
     assert_eq!(read(bare).unwrap_err().kind(), ErrorKind::YearMissing);
-    let (log, _) = read_with(bare, &LogOptions { start: Some(date(2020, 2, 27)), ..LogOptions::default() }).unwrap();
+    let (log, _) =
+        read_with(bare, &LogOptions { start: Some(date(2020, 2, 27)), ..LogOptions::default() }).unwrap();
     assert_eq!(events(&log), ["0 | 2020-03-01T00:00:00 | 2 |  | "]);
 }
 
@@ -148,12 +169,16 @@ fn xapi_reads_the_same_in_every_wrapping() {
         json!({"actor": {"mbox": "mailto:s@example.org", "name": "S"}, "verb": verb, "object": video(json!({"de": "Film", "en-GB": "Clip"})),
                "timestamp": "2024-01-03T10:00:00Z", "stored": "2025-01-01T00:00:00Z", "context": {"contextActivities": {"parent": [course]}}}),
     ];
-    let lines = |wrap: fn(&Value) -> Value| statements.iter().map(|one| format!("{}\r\n", wrap(one))).collect();
+    let lines =
+        |wrap: fn(&Value) -> Value| statements.iter().map(|one| format!("{}\r\n", wrap(one))).collect();
     for text in [
         format!("{:#}", json!(statements)),
         lines(Value::clone),
         lines(|one| json!({"statement": one})),
-        format!(r#"{{"statements": {}, "more": "/next"}} {{"more": "", "statements": []}}"#, json!(statements)),
+        format!(
+            r#"{{"statements": {}, "more": "/next"}} {{"more": "", "statements": []}}"#,
+            json!(statements)
+        ),
     ] {
         let (log, summary) = read(text).unwrap();
         assert_eq!((summary.format, summary.courses.len()), (Format::Xapi, 1));
@@ -170,8 +195,12 @@ fn xapi_reads_the_same_in_every_wrapping() {
 fn nested_json_is_mapped_by_its_paths() {
     let text = r#"{"key": {"id": "a"}, "value": {"timestamp": "2024-01-01T10:00:00Z", "url": "/x"}}
                   {"key": {"id": "b"}, "value": {"user_id": 0, "timestamp": "2024-01-01T11:00:00Z", "url": "/y"}}"#;
-    let columns = [(Field::Student, "value.user_id"), (Field::Time, "value.timestamp"), (Field::Item, "value.url")];
-    let options = LogOptions { columns: columns.map(|(field, name)| (field, name.into())).into(), ..LogOptions::default() };
+    let columns =
+        [(Field::Student, "value.user_id"), (Field::Time, "value.timestamp"), (Field::Item, "value.url")];
+    let options = LogOptions {
+        columns: columns.map(|(field, name)| (field, name.into())).into(),
+        ..LogOptions::default()
+    };
     let (log, summary) = read_with(text, &options).unwrap();
     assert_eq!(events(&log), ["0 | 2024-01-01T11:00:00 | /y |  | "]);
     assert_eq!(summary.skipped, [(Skip::NoUser, 1)].into());

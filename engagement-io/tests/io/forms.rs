@@ -11,27 +11,104 @@ use crate::*;
 
 /// The headings; the time's format; the contexts of a course, a file, a user and what is deleted; and "as".
 const LANGUAGES: [[&str; 4]; 9] = [
-    ["Time,User full name,Affected user,Event context,Component,Event name,Description,Origin,IP address", "%-d/%m/%y, %H:%M", "Course: ,File: ,User: ,Other", " as "],
-    ["Hora,Nombre completo del usuario,Usuario afectado,Contexto del evento,Componente,Nombre evento,Descripción,Origen,Dirección IP", "%-d/%m/%Y %H:%M", "Curso: ,Archivo: ,Usuario: ,Otro", " como "],
-    ["Heure,Nom complet de l’utilisateur,Utilisateur concerné,Contexte de l’événement,Composant,Nom de l’événement,Description,Origine,Adresse IP", "%-d %b %y, %H:%M:%S", "Cours\u{a0}: ,Fichier\u{a0}: ,Utilisateur\u{a0}: ,Autre", " en tant que "],
-    ["Zeit,Vollständiger Name,Betroffene/r Nutzer/in,Ereigniskontext,Komponente,Ereignisname,Beschreibung,Herkunft,IP-Adresse", "%-d.%m.%Y %H:%M", "Kurs:\u{a0},Datei:\u{a0},Nutzer/in:\u{a0},Sonstige", " als "],
-    ["Data e hora,Nome completo do utilizador,Utilizador afetado,Contexto do evento,Componente,Nome do evento,Descrição,Origem,Endereço IP", "%-d/%m/%y às %H:%M", "Disciplina: ,Ficheiro: ,Utilizador: ,Outro", " como "],
-    ["Время,Полное имя пользователя,Затронутый пользователь,Контекст события,Компонент,Название события,Описание,Источник,IP-адрес", "%-d/%m/%y, %H:%M:%S", "Курс: ,Файл: ,Пользователь: ,Другие", " под именем "],
-    ["時間,ユーザフルネーム,影響を受けるユーザ,イベントコンテクスト,コンポーネント,イベント名,説明,オリジン,IPアドレス", "%y/%m/%d %H:%M:%S", "コース: ,ファイル: ,ユーザ: ,その他", " - 代替ログイン: "],
-    ["时间,用户全名,受影响的用户,事件情境,组件,事件名称,描述,起源,IP 地址", "%Y年%m月%-d日 %H:%M", "课程：,文件：,用户：,其它", "作为"],
-    ["Zaman,Kullanıcının tam adı,Etkilenen kullanıcı,Etkinlik bağlamı,Bileşen,Etkinlik adı,Açıklama,Köken,IP adresi", "%-d/%m/%y, %H:%M", "Ders: ,Dosya: ,Kullanıcı: ,Diğer", " as "],
+    [
+        "Time,User full name,Affected user,Event context,Component,Event name,Description,Origin,IP address",
+        "%-d/%m/%y, %H:%M",
+        "Course: ,File: ,User: ,Other",
+        " as ",
+    ],
+    [
+        "Hora,Nombre completo del usuario,Usuario afectado,Contexto del evento,Componente,Nombre evento,Descripción,Origen,Dirección IP",
+        "%-d/%m/%Y %H:%M",
+        "Curso: ,Archivo: ,Usuario: ,Otro",
+        " como ",
+    ],
+    [
+        "Heure,Nom complet de l’utilisateur,Utilisateur concerné,Contexte de l’événement,Composant,Nom de l’événement,Description,Origine,Adresse IP",
+        "%-d %b %y, %H:%M:%S",
+        "Cours\u{a0}: ,Fichier\u{a0}: ,Utilisateur\u{a0}: ,Autre",
+        " en tant que ",
+    ],
+    [
+        "Zeit,Vollständiger Name,Betroffene/r Nutzer/in,Ereigniskontext,Komponente,Ereignisname,Beschreibung,Herkunft,IP-Adresse",
+        "%-d.%m.%Y %H:%M",
+        "Kurs:\u{a0},Datei:\u{a0},Nutzer/in:\u{a0},Sonstige",
+        " als ",
+    ],
+    [
+        "Data e hora,Nome completo do utilizador,Utilizador afetado,Contexto do evento,Componente,Nome do evento,Descrição,Origem,Endereço IP",
+        "%-d/%m/%y às %H:%M",
+        "Disciplina: ,Ficheiro: ,Utilizador: ,Outro",
+        " como ",
+    ],
+    [
+        "Время,Полное имя пользователя,Затронутый пользователь,Контекст события,Компонент,Название события,Описание,Источник,IP-адрес",
+        "%-d/%m/%y, %H:%M:%S",
+        "Курс: ,Файл: ,Пользователь: ,Другие",
+        " под именем ",
+    ],
+    [
+        "時間,ユーザフルネーム,影響を受けるユーザ,イベントコンテクスト,コンポーネント,イベント名,説明,オリジン,IPアドレス",
+        "%y/%m/%d %H:%M:%S",
+        "コース: ,ファイル: ,ユーザ: ,その他",
+        " - 代替ログイン: ",
+    ],
+    [
+        "时间,用户全名,受影响的用户,事件情境,组件,事件名称,描述,起源,IP 地址",
+        "%Y年%m月%-d日 %H:%M",
+        "课程：,文件：,用户：,其它",
+        "作为",
+    ],
+    [
+        "Zaman,Kullanıcının tam adı,Etkilenen kullanıcı,Etkinlik bağlamı,Bileşen,Etkinlik adı,Açıklama,Köken,IP adresi",
+        "%-d/%m/%y, %H:%M",
+        "Ders: ,Dosya: ,Kullanıcı: ,Diğer",
+        " as ",
+    ],
 ];
 
 /// An event's context, its Description, and its names in the first five languages. The others have made-up names.
 const EVENTS: [(usize, &str, &str); 8] = [
-    (0, "viewed the course with id '7'.", "Course viewed,Curso visto,Cours consulté,Kurs angezeigt,Disciplina visualizada"),
-    (1, "viewed the 'resource' activity with course module id 'M'.", "Course module viewed,Módulo de curso visto,Module de cours consulté,Kursmodul angezeigt,Módulo da disciplina visualizado"),
-    (1, "has viewed the discussion with id '3' in the forum with course module id 'M'.", "Discussion viewed,Tema visto,Discussion consultée,Thema angezeigt,Tópico visualizado"),
-    (1, "has created the post with id '4' in the forum with course module id 'M'.", "Post created,Mensaje creado,Message créé,Beitrag erstellt,Mensagem criada"),
-    (2, "viewed the profile for the user with id '9'.", "User profile viewed,Perfil de usuario visto,Profil utilisateur consulté,Nutzerprofil angezeigt,Perfil de utilizador visualizado"),
-    (3, "viewed the 'page' activity with course module id '99'.", "Course module viewed,Módulo de curso visto,Module de cours consulté,Kursmodul angezeigt,Módulo da disciplina visualizado"),
-    (1, "updated the 'resource' activity with course module id 'M'.", "Course module updated,Módulo de curso actualizado,Module de cours modifié,Kursmodul geändert,Módulo da disciplina atualizado"),
-    (0, "enrolled the user with id '30' using the enrolment method 'manual'.", "User enrolled in course,Usuario matriculado en el curso,Utilisateur inscrit au cours,Nutzer/in im Kurs eingeschrieben,Utilizador inscrito na disciplina"),
+    (
+        0,
+        "viewed the course with id '7'.",
+        "Course viewed,Curso visto,Cours consulté,Kurs angezeigt,Disciplina visualizada",
+    ),
+    (
+        1,
+        "viewed the 'resource' activity with course module id 'M'.",
+        "Course module viewed,Módulo de curso visto,Module de cours consulté,Kursmodul angezeigt,Módulo da disciplina visualizado",
+    ),
+    (
+        1,
+        "has viewed the discussion with id '3' in the forum with course module id 'M'.",
+        "Discussion viewed,Tema visto,Discussion consultée,Thema angezeigt,Tópico visualizado",
+    ),
+    (
+        1,
+        "has created the post with id '4' in the forum with course module id 'M'.",
+        "Post created,Mensaje creado,Message créé,Beitrag erstellt,Mensagem criada",
+    ),
+    (
+        2,
+        "viewed the profile for the user with id '9'.",
+        "User profile viewed,Perfil de usuario visto,Profil utilisateur consulté,Nutzerprofil angezeigt,Perfil de utilizador visualizado",
+    ),
+    (
+        3,
+        "viewed the 'page' activity with course module id '99'.",
+        "Course module viewed,Módulo de curso visto,Module de cours consulté,Kursmodul angezeigt,Módulo da disciplina visualizado",
+    ),
+    (
+        1,
+        "updated the 'resource' activity with course module id 'M'.",
+        "Course module updated,Módulo de curso actualizado,Module de cours modifié,Kursmodul geändert,Módulo da disciplina atualizado",
+    ),
+    (
+        0,
+        "enrolled the user with id '30' using the enrolment method 'manual'.",
+        "User enrolled in course,Usuario matriculado en el curso,Utilisateur inscrit au cours,Nutzer/in im Kurs eingeschrieben,Utilizador inscrito na disciplina",
+    ),
 ];
 
 /// The minute, the user, the event and the module.
@@ -42,7 +119,15 @@ pub(crate) fn clicks() -> impl Strategy<Value = Vec<Click>> {
     let minute = (0..40_i64, 0..4_i64).prop_map(|(day, minute)| 1440 * day + minute);
     prop::collection::vec((minute, 0..6_usize, 0..6_usize, 1..5_usize), 60..150).prop_map(|mut clicks| {
         clicks.extend((0..6).map(|user| (0, user, 0, 1)));
-        clicks.extend([(1, 6, 2, 1), (2, 7, 0, 1), (3, 7, 6, 2), (3, 7, 7, 1), (4, 8, 3, 1), (5, 9, 0, 1), (1440 * 20, 0, 0, 1)]);
+        clicks.extend([
+            (1, 6, 2, 1),
+            (2, 7, 0, 1),
+            (3, 7, 6, 2),
+            (3, 7, 7, 1),
+            (4, 8, 3, 1),
+            (5, 9, 0, 1),
+            (1440 * 20, 0, 0, 1),
+        ]);
         clicks.sort_by_key(|click| click.0);
         clicks
     })
@@ -52,27 +137,39 @@ pub(crate) fn clicks() -> impl Strategy<Value = Vec<Click>> {
 pub(crate) fn table(clicks: &[Click], language: usize) -> Vec<Vec<String>> {
     let [headings, format, contexts, logged_in_as] = LANGUAGES[language];
     let row = |&(minute, user, event, module): &Click| {
-        let time = DateTime::from(Time::from_seconds(1_709_283_600 + 60 * minute).unwrap()).strftime(format).to_string();
+        let time = DateTime::from(Time::from_seconds(1_709_283_600 + 60 * minute).unwrap())
+            .strftime(format)
+            .to_string();
         let (context, deed, names) = EVENTS[event];
-        let title = ["Demo".into(), format!("Week {module}; \"é\" &amp; co"), "Other 9".into(), String::new()];
+        let title =
+            ["Demo".into(), format!("Week {module}; \"é\" &amp; co"), "Other 9".into(), String::new()];
         vec![
             if language == 2 { time.replace("Mar", "mars").replace("Apr", "avril") } else { time },
             if user == 9 { format!("Person 7{logged_in_as}Person 1") } else { format!("Person {user}") },
             if event == 7 { "Person 20" } else { "-" }.into(),
             format!("{}{}", contexts.split(',').nth(context).unwrap(), title[context]),
             "Système".into(),
-            names.split(',').nth(language).map_or(format!("イベント{}", if event == 5 { 1 } else { event }), Into::into),
+            names
+                .split(',')
+                .nth(language)
+                .map_or(format!("イベント{}", if event == 5 { 1 } else { event }), Into::into),
             format!("The user with id '{}' {}", 10 + user, deed.replace('M', &module.to_string())),
             "web".into(),
             "192.0.2.1".into(),
         ]
     };
-    std::iter::once(headings.split(',').map(Into::into).collect()).chain(clicks.iter().rev().map(row)).collect()
+    std::iter::once(headings.split(',').map(Into::into).collect())
+        .chain(clicks.iter().rev().map(row))
+        .collect()
 }
 
 pub(crate) fn delimited(rows: &[Vec<String>], separator: u8, end: u8) -> String {
     let mut builder = csv::WriterBuilder::new();
-    builder.delimiter(separator).terminator(if end == 0 { csv::Terminator::CRLF } else { csv::Terminator::Any(end) });
+    builder.delimiter(separator).terminator(if end == 0 {
+        csv::Terminator::CRLF
+    } else {
+        csv::Terminator::Any(end)
+    });
     let mut writer = builder.from_writer(Vec::new());
     rows.iter().for_each(|row| writer.write_record(row).unwrap());
     String::from_utf8(writer.into_inner().unwrap()).unwrap()

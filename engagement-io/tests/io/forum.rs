@@ -34,7 +34,11 @@ fn written_dates_and_plain_messages_are_read() {
         ("Topic 1", "First line\n\nSecond \"line\"")
     );
     assert_eq!((posts[1].subject.as_str(), posts[7].time.to_string().as_str()), ("", "2024-12-04T00:04:00"));
-    assert!(is_forum(path) && !is_forum(fixture("exports/11_log_en_45_identity.csv")) && !is_forum(fixture("absent.csv")));
+    assert!(
+        is_forum(path)
+            && !is_forum(fixture("exports/11_log_en_45_identity.csv"))
+            && !is_forum(fixture("absent.csv"))
+    );
 }
 
 #[test]

@@ -29,7 +29,8 @@ fn moodle(rows: &[[&str; 6]]) -> String {
 #[test]
 fn namesakes_are_told_apart_and_others_rows_left_out() {
     let (log, summary) =
-        read_log(fixture("exports/11_log_en_45_identity.csv"), &LogOptions::default(), Progress::NONE).unwrap();
+        read_log(fixture("exports/11_log_en_45_identity.csv"), &LogOptions::default(), Progress::NONE)
+            .unwrap();
     assert_eq!((summary.events, summary.users, log.len()), (12, 5, 10));
     assert_eq!(span(&summary), ["2025-02-23T08:56:06", "2025-03-21T09:05:41"]);
     assert_eq!(summary.skipped, [(Skip::NoUser, 1), (Skip::LoggedInAs, 1)].into());
@@ -40,8 +41,12 @@ fn namesakes_are_told_apart_and_others_rows_left_out() {
 
 #[test]
 fn a_resaved_log_without_names_uses_the_ids() {
-    let (log, summary) =
-        read_log(fixture("exports/05_log_en_resaved_cp1252_no_names.csv"), &LogOptions::default(), Progress::NONE).unwrap();
+    let (log, summary) = read_log(
+        fixture("exports/05_log_en_resaved_cp1252_no_names.csv"),
+        &LogOptions::default(),
+        Progress::NONE,
+    )
+    .unwrap();
     assert_eq!((summary.events, summary.users, summary.skipped), (12, 6, [(Skip::Automatic, 1)].into()));
     for name in ["File: Read this…", "File: Week 1 & Week 2"] {
         assert!(log.items().iter().any(|item| item.name == name), "{name}");
@@ -262,6 +267,10 @@ fn what_is_no_log_is_refused() {
 #[test]
 fn reading_can_be_cancelled() {
     let cancel = |_: Step| ControlFlow::Break(());
-    let result = read_log(fixture("exports/11_log_en_45_identity.csv"), &LogOptions::default(), Progress::new(&cancel));
+    let result = read_log(
+        fixture("exports/11_log_en_45_identity.csv"),
+        &LogOptions::default(),
+        Progress::new(&cancel),
+    );
     assert_eq!(result.unwrap_err().kind(), ErrorKind::Cancelled);
 }

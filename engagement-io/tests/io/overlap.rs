@@ -9,7 +9,8 @@ use crate::*;
 
 fn read_all(texts: &[String]) -> Result<(Log, LogSummary), Error> {
     let names: Vec<String> = (0..texts.len()).map(|number| format!("{number}.csv")).collect();
-    let files = folder(&names.iter().zip(texts).map(|(name, text)| (&**name, text.as_bytes())).collect::<Vec<_>>());
+    let files =
+        folder(&names.iter().zip(texts).map(|(name, text)| (&**name, text.as_bytes())).collect::<Vec<_>>());
     let paths: Vec<_> = names.iter().map(|name| files.path().join(name)).collect();
     read_logs(&paths, &LogOptions::default(), Progress::NONE)
 }
@@ -45,7 +46,8 @@ fn what_was_renamed_between_downloads_counts_once() {
     let clicks = [(0, 1, 1, 1), (1, 1, 1, 1), (1, 1, 0, 1), (2, 1, 1, 1), (3, 1, 1, 1)];
     let old = export(&clicks[..3]).replace("Week", "Draft").replace("Person", "Alias").replace("Demo", "New");
     let (log, _) = read_all(&[old, export(&clicks[1..])]).unwrap();
-    let material = events(&log).into_iter().filter(|event| event.starts_with("Person 1") && event.contains("Week 1"));
+    let material =
+        events(&log).into_iter().filter(|event| event.starts_with("Person 1") && event.contains("Week 1"));
     assert_eq!((log.len(), material.count()), (5, 4));
 }
 
@@ -65,6 +67,10 @@ fn a_short_export_takes_the_order_of_its_dates_from_a_long_one() {
 fn exports_that_cannot_be_matched_are_refused() {
     let clicks = |shift: i64| (0..50).map(|day| (1440 * day + shift, 1, 0, 1)).collect::<Vec<_>>();
     assert_refused(read_all(&[export(&clicks(0)), export(&clicks(60))]), None, "one time zone");
-    assert_refused(read_all(&[export(&clicks(0)), delimited(&table(&clicks(0), 3), b',', b'\n')]), None, "language");
+    assert_refused(
+        read_all(&[export(&clicks(0)), delimited(&table(&clicks(0), 3), b',', b'\n')]),
+        None,
+        "language",
+    );
     assert_refused(read_all(&[]), None, "no file");
 }

@@ -25,9 +25,13 @@ fn assert_each_as_if_alone(path: &Path) {
     for course in split(path).unwrap().courses {
         let mut alone = CourseSource::open(path).unwrap();
         alone.course = Some(course.name);
-        let [(found, summary), (expected, alone)] = [course.source.unwrap(), alone].map(|source| source.load(Progress::NONE).unwrap());
+        let [(found, summary), (expected, alone)] =
+            [course.source.unwrap(), alone].map(|source| source.load(Progress::NONE).unwrap());
         assert!(found.log() == expected.log());
-        assert_eq!((summary.log.events, summary.log.skipped, summary.log.unreadable), (alone.log.events, alone.log.skipped, alone.log.unreadable));
+        assert_eq!(
+            (summary.log.events, summary.log.skipped, summary.log.unreadable),
+            (alone.log.events, alone.log.skipped, alone.log.unreadable)
+        );
     }
 }
 
@@ -50,7 +54,9 @@ proptest! {
 #[test]
 fn a_log_too_large_to_hold_goes_through_the_disk() {
     let mut log = "course,student,time,count\n".to_owned();
-    (0..2_600_000_u64).for_each(|row| writeln!(log, "{},{},{},{}", row % 3, row % 101, 1_700_000_000 + row / 2, 1 + row % 7).unwrap());
+    (0..2_600_000_u64).for_each(|row| {
+        writeln!(log, "{},{},{},{}", row % 3, row % 101, 1_700_000_000 + row / 2, 1 + row % 7).unwrap();
+    });
     let files = folder(&[("log.csv", log.as_bytes())]);
     let on_one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     on_one_thread.install(|| assert_each_as_if_alone(&files.path().join("log.csv")));
@@ -67,7 +73,8 @@ fn overlapping_exports_and_their_roster_are_shared_out() {
     ]);
     let site = split(&files.path().join("site.toml")).unwrap();
     assert_eq!((names(&site), site.rows_outside, site.unreadable[0].line), (vec!["A", "B"], 1, 6));
-    let [(a, _), (b, files)] = [0, 1].map(|at| site.courses[at].source.as_ref().unwrap().load(Progress::NONE).unwrap());
+    let [(a, _), (b, files)] =
+        [0, 1].map(|at| site.courses[at].source.as_ref().unwrap().load(Progress::NONE).unwrap());
     assert_eq!((a.log().len(), a.view().students().len(), b.view().students().len()), (2, 1, 2));
     assert_eq!(files.log.unreadable[0].line, 5);
 }
@@ -77,7 +84,8 @@ fn a_bad_course_fails_alone() {
     let files = folder(&[("log.csv", b"course,student,time\nA,s1,2024-09-30\nB,s1,soon\ncourse,student,time\nC,s1,2024-09-30\nB,s1,later\n")]);
     let site = split(&files.path().join("log.csv")).unwrap();
     assert_eq!((names(&site), site.unreadable_rows), (vec!["A", "B", "C"], 1));
-    let loaded: Vec<_> = site.courses.into_iter().map(|course| course.source.unwrap().load(Progress::NONE)).collect();
+    let loaded: Vec<_> =
+        site.courses.into_iter().map(|course| course.source.unwrap().load(Progress::NONE)).collect();
     assert!(loaded[0].is_ok() && loaded[2].is_ok());
     assert_refused(loaded[1].clone(), Some(3), "2 of 2 rows cannot be read");
 }
@@ -90,7 +98,9 @@ fn someone_who_is_excluded_need_only_be_in_one_course() {
             ("log.csv", b"course,student,time\nA,s1,2024-09-30\nB,s1,2024-09-30\nB,s2,2024-09-30\n"),
         ]);
         let courses = split(&files.path().join("site.toml")).unwrap().courses.into_iter();
-        courses.map(|course| Some(course.source.unwrap().load(Progress::NONE).ok()?.0.log().len())).collect::<Vec<_>>()
+        courses
+            .map(|course| Some(course.source.unwrap().load(Progress::NONE).ok()?.0.log().len()))
+            .collect::<Vec<_>>()
     };
     assert_eq!((run("s2"), run("s3")), (vec![Some(1), Some(1)], vec![None, None]));
 }
@@ -98,19 +108,30 @@ fn someone_who_is_excluded_need_only_be_in_one_course() {
 #[test]
 fn a_folder_has_its_course_files_and_the_exports_that_none_names() {
     let log = &b"student,time\ns1,2024-09-30\n"[..];
-    let files = folder(&[("a.toml", b"log = 'own.csv'"), ("own.csv", log), ("b.csv", log), ("c.toml", b"?"), ("c.csv", log), ("README.txt", b"")]);
+    let files = folder(&[
+        ("a.toml", b"log = 'own.csv'"),
+        ("own.csv", log),
+        ("b.csv", log),
+        ("c.toml", b"?"),
+        ("c.csv", log),
+        ("README.txt", b""),
+    ]);
     std::fs::create_dir_all(files.path().join("science/d")).unwrap();
     std::fs::write(files.path().join("science/d/course.toml"), "log = '../../own.csv'").unwrap();
     let site = Site::of_folder(files.path(), |path| CourseSource::open(path), Progress::NONE).unwrap();
     assert_eq!(names(&site), ["a", "b", "c", "science-d"]);
-    assert_eq!(site.courses.iter().map(|course| course.source.is_ok()).collect::<Vec<_>>(), [true, true, false, true]);
+    assert_eq!(
+        site.courses.iter().map(|course| course.source.is_ok()).collect::<Vec<_>>(),
+        [true, true, false, true]
+    );
     assert_refused(CourseSource::open(files.path()), None, "has no course.toml");
 }
 
 #[test]
 fn a_courses_name_never_leaves_its_folder() {
     assert_eq!(["AAA-2013J", "Café 1"].map(Folder::name_for), ["AAA-2013J", "Café 1"]);
-    let awkward = ["../x", "..", "x/", "/x", "x.", "NUL", "index.html", "students", &"é".repeat(300)].map(Folder::name_for);
+    let awkward = ["../x", "..", "x/", "/x", "x.", "NUL", "index.html", "students", &"é".repeat(300)]
+        .map(Folder::name_for);
     assert!(awkward.iter().all(|name| name.contains('~') && !name.contains(['/', '.']) && name.len() < 200));
     assert_eq!(awkward.iter().collect::<std::collections::BTreeSet<_>>().len(), awkward.len());
 }

@@ -51,8 +51,8 @@ fn a_feature_is_dropped_just_if_a_more_predictive_twin_is_kept() {
         let model = ridge().fit(&Dataset::new(input, base.clone()).unwrap(), 0).unwrap();
         let kept: Vec<usize> = model.columns().map(|name| name.parse().unwrap()).collect();
         let r = |at: usize, other: &[f64]| pearson(&columns[at], other).unwrap().abs();
-        for at in 0..12 {
-            let is_beaten = kept.iter().any(|&by| r(by, &base) > r(at, &base) && r(by, &columns[at]) > 0.9);
+        for (at, column) in columns.iter().enumerate() {
+            let is_beaten = kept.iter().any(|&by| r(by, &base) > r(at, &base) && r(by, column) > 0.9);
             assert_eq!(kept.contains(&at), !is_beaten);
         }
         assert!(kept.len() < 12);

@@ -243,7 +243,7 @@ impl Grades {
         let models = Rows::new(scores)
             .text("cohort", |row| row.0)
             .text("model", |row| row.1.clone())
-            .optional("repeat", |row| row.2.map(|repeat| repeat as f64))
+            .optional("repeat", |row| row.2)
             .number("rmse", |row| row.3.rmse)
             .number("r2", |row| row.3.r2);
         let predictions =
@@ -251,7 +251,7 @@ impl Grades {
         let predictions = Rows::new(predictions)
             .text("student", |(_, row)| &row.student)
             .text("cohort", |(cohort, _)| &cohort.cohort)
-            .number("repeat", |(_, row)| row.repeat as f64)
+            .number("repeat", |(_, row)| row.repeat)
             .number("actual", |(_, row)| row.actual)
             .number("lstm", |(_, row)| row.lstm)
             .number("ridge", |(_, row)| row.ridge);

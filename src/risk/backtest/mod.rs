@@ -8,7 +8,7 @@ pub use audit::Audit;
 use std::path::{Path, PathBuf};
 
 use engagement_core::{Progress, Student, View};
-use engagement_io::Output;
+use engagement_io::{Folder, Output};
 
 use engagement_stats::{AtTop, CalibrationBin, at_top, auc, auc_interval, brier, calibration};
 use serde::Serialize;
@@ -158,11 +158,11 @@ impl Backtest {
     }
 
     /// Writes `backtest.csv`, `result.json` and `index.html` into `folder`.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
+    pub fn write(&self, folder: impl Into<Folder>) -> Result<Vec<PathBuf>, Error> {
         let rows = self.rounds.iter().flat_map(|round| round.methods.iter().map(move |found| (round, found)));
         let table = Rows::new(rows)
             .text("course", |(round, _)| &round.course)
-            .number("week", |(round, _)| round.week.into())
+            .number("week", |(round, _)| round.week)
             .text("method", |(_, found)| found.method.name())
             .optional("auc", |(_, found)| found.auc)
             .optional("auc_low", |(_, found)| Some(found.interval?.0))
@@ -170,8 +170,8 @@ impl Backtest {
             .optional("precision", |(_, found)| Some(found.top_tenth.as_ref()?.precision))
             .optional("recall", |(_, found)| Some(found.top_tenth.as_ref()?.recall))
             .optional("brier", |(_, found)| found.brier)
-            .number("students", |(round, _)| round.students as f64)
-            .number("at_risk", |(round, _)| round.at_risk as f64)
+            .number("students", |(round, _)| round.students)
+            .number("at_risk", |(round, _)| round.at_risk)
             .text("label", |_| self.label.to_string())
             .table?;
         let mut output = Output::create(folder, self.inputs.iter().map(PathBuf::as_path))?;

@@ -6,7 +6,7 @@ mod page;
 use std::path::{Path, PathBuf};
 
 use engagement_core::{Progress, Table};
-use engagement_io::Output;
+use engagement_io::{Folder, Output};
 use engagement_models::{Classifier, Contest, Folds, Labelled, Learner, Model, Search, Strategy};
 use engagement_stats::{Anova, Bootstrap, Tukey, anova, auc, paired_bootstrap, tukey};
 use serde::Serialize;
@@ -171,15 +171,15 @@ impl PaperStudy {
     }
 
     /// Writes `backtest.csv`, `result.json` and `index.html` into `folder`.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
+    pub fn write(&self, folder: impl Into<Folder>) -> Result<Vec<PathBuf>, Error> {
         let rows = self.weeks.iter().flat_map(|week| week.entries.iter().map(|entry| (week.week, entry)));
         let table = Rows::new(rows)
             .text("course", |_| &self.course)
-            .number("week", |&(week, _)| week.into())
+            .number("week", |&(week, _)| week)
             .text("method", |(_, entry)| entry.method)
             .number("auc", |(_, entry)| entry.auc)
             .optional("auc_in_search", |(_, entry)| entry.auc_in_search)
-            .number("candidates", |(_, entry)| entry.candidates as f64)
+            .number("candidates", |(_, entry)| entry.candidates)
             .text("family", |(_, entry)| entry.winner.family())
             .text("label", |_| self.label.to_string())
             .table?;

@@ -92,7 +92,9 @@ impl PaperStudy {
             };
             methods
                 .iter()
-                .fold(Lines::new(title), |lines, &method| lines.series(label(method), points(method))).range(0.5, 0.8).axes("Week", "AUC")
+                .fold(Lines::new(title), |lines, &method| lines.series(label(method), points(method)))
+                .range(0.5, 0.8)
+                .axes("Week", "AUC")
         };
         let summaries = (0..METHODS.len()).map(|method| {
             let aucs = self.by_week(method, |entry| entry.auc);

@@ -47,7 +47,7 @@ impl Table {
         self.row.clear();
         match record {
             _ if self.is_xapi => {
-                xapi::cells(xapi::statement(record).unwrap_or(record), &mut self.home, &mut self.row)?
+                xapi::cells(xapi::statement(record).unwrap_or(record), &mut self.home, &mut self.row)?;
             }
             Value::List(cells) => cells.iter().try_for_each(|cell| self.row.push(cell.text().as_bytes()))?,
             _ => {

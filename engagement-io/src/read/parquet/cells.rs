@@ -6,7 +6,8 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{
     Date32Type, Decimal128Type, Float32Type, Float64Type, Time32MillisecondType, Time64MicrosecondType,
-    Time64NanosecondType, TimestampMicrosecondType, TimestampMillisecondType, TimestampNanosecondType, UInt32Type, UInt64Type,
+    Time64NanosecondType, TimestampMicrosecondType, TimestampMillisecondType, TimestampNanosecondType,
+    UInt32Type, UInt64Type,
 };
 use arrow_array::{Array, ArrayRef, ArrowPrimitiveType, PrimitiveArray, downcast_integer_array};
 use arrow_schema::{DataType, TimeUnit};
@@ -23,7 +24,10 @@ pub(crate) enum Cells {
     Text(Vec<u32>, Words),
     Whole(Vec<i64>),
     /// Seconds since 1970, on a wall clock or in UTC.
-    Clock { seconds: Vec<i64>, is_instant: bool },
+    Clock {
+        seconds: Vec<i64>,
+        is_instant: bool,
+    },
     /// Values of a rarer type.
     Written(Vec<String>),
 }
@@ -56,21 +60,41 @@ impl Cells {
 
     pub(super) fn of(array: &ArrayRef) -> Self {
         let clock = |seconds, is_instant| Self::Clock { seconds, is_instant };
-        let time_of_day = |seconds: i64| format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+        let time_of_day =
+            |seconds: i64| format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
         let real = |value: f64| if value.is_nan() { String::new() } else { value.to_string() };
         match array.data_type() {
             DataType::Dictionary(..) => {
                 let array = array.as_dictionary::<UInt32Type>();
-                Self::Text(values(array.keys(), array.values().len() as u32, |key| key), Words(Arc::clone(array.values())))
+                Self::Text(
+                    values(array.keys(), array.values().len() as u32, |key| key),
+                    Words(Arc::clone(array.values())),
+                )
             }
-            DataType::Timestamp(TimeUnit::Millisecond, zone) => clock(seconds::<TimestampMillisecondType, 1_000>(array), zone.is_some()),
-            DataType::Timestamp(TimeUnit::Microsecond, zone) => clock(seconds::<TimestampMicrosecondType, 1_000_000>(array), zone.is_some()),
-            DataType::Timestamp(TimeUnit::Nanosecond, zone) => clock(seconds::<TimestampNanosecondType, 1_000_000_000>(array), zone.is_some()),
-            DataType::Date32 => clock(values(array.as_primitive::<Date32Type>(), NULL, |day| 86_400 * i64::from(day)), false),
-            DataType::Time32(TimeUnit::Millisecond) => written::<Time32MillisecondType>(array, |time| time_of_day(i64::from(time) / 1_000)),
-            DataType::Time64(TimeUnit::Microsecond) => written::<Time64MicrosecondType>(array, |time| time_of_day(time / 1_000_000)),
-            DataType::Time64(TimeUnit::Nanosecond) => written::<Time64NanosecondType>(array, |time| time_of_day(time / 1_000_000_000)),
-            DataType::Boolean => Self::Whole(array.as_boolean().iter().map(|flag| flag.map_or(NULL, i64::from)).collect()),
+            DataType::Timestamp(TimeUnit::Millisecond, zone) => {
+                clock(seconds::<TimestampMillisecondType, 1_000>(array), zone.is_some())
+            }
+            DataType::Timestamp(TimeUnit::Microsecond, zone) => {
+                clock(seconds::<TimestampMicrosecondType, 1_000_000>(array), zone.is_some())
+            }
+            DataType::Timestamp(TimeUnit::Nanosecond, zone) => {
+                clock(seconds::<TimestampNanosecondType, 1_000_000_000>(array), zone.is_some())
+            }
+            DataType::Date32 => {
+                clock(values(array.as_primitive::<Date32Type>(), NULL, |day| 86_400 * i64::from(day)), false)
+            }
+            DataType::Time32(TimeUnit::Millisecond) => {
+                written::<Time32MillisecondType>(array, |time| time_of_day(i64::from(time) / 1_000))
+            }
+            DataType::Time64(TimeUnit::Microsecond) => {
+                written::<Time64MicrosecondType>(array, |time| time_of_day(time / 1_000_000))
+            }
+            DataType::Time64(TimeUnit::Nanosecond) => {
+                written::<Time64NanosecondType>(array, |time| time_of_day(time / 1_000_000_000))
+            }
+            DataType::Boolean => {
+                Self::Whole(array.as_boolean().iter().map(|flag| flag.map_or(NULL, i64::from)).collect())
+            }
             DataType::Float32 => written::<Float32Type>(array, |value| real(value.into())),
             DataType::Float64 => written::<Float64Type>(array, real),
             &DataType::Decimal128(digits, scale) => written::<Decimal128Type>(array, |value| {
@@ -79,7 +103,9 @@ impl Cells {
             // Hashed ids use all 64 bits.
             DataType::UInt64 => written::<UInt64Type>(array, |id| id.to_string()),
             DataType::FixedSizeBinary(_) => {
-                let hex = |id: Option<&[u8]>| id.unwrap_or_default().iter().map(|byte| format!("{byte:02x}")).collect();
+                let hex = |id: Option<&[u8]>| {
+                    id.unwrap_or_default().iter().map(|byte| format!("{byte:02x}")).collect()
+                };
                 Self::Written(array.as_fixed_size_binary().iter().map(hex).collect())
             }
             _ => {
@@ -112,7 +138,11 @@ impl Cells {
     }
 }
 
-fn values<T: ArrowPrimitiveType, V: Copy>(array: &PrimitiveArray<T>, null: V, convert: impl Fn(T::Native) -> V) -> Vec<V> {
+fn values<T: ArrowPrimitiveType, V: Copy>(
+    array: &PrimitiveArray<T>,
+    null: V,
+    convert: impl Fn(T::Native) -> V,
+) -> Vec<V> {
     match array.null_count() {
         0 => array.values().iter().map(|&value| convert(value)).collect(),
         _ => array.iter().map(|value| value.map_or(null, &convert)).collect(),
@@ -124,5 +154,7 @@ fn seconds<T: ArrowPrimitiveType<Native = i64>, const PER_SECOND: i64>(array: &A
 }
 
 fn written<T: ArrowPrimitiveType>(array: &ArrayRef, write: impl Fn(T::Native) -> String) -> Cells {
-    Cells::Written(array.as_primitive::<T>().iter().map(|value| value.map(&write).unwrap_or_default()).collect())
+    Cells::Written(
+        array.as_primitive::<T>().iter().map(|value| value.map(&write).unwrap_or_default()).collect(),
+    )
 }

@@ -14,7 +14,9 @@ use std::sync::Arc;
 
 use arrow_schema::{DataType, FieldRef, Schema, TimeUnit};
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+};
 use parquet::basic::Type;
 use percent_encoding::percent_decode;
 
@@ -34,6 +36,7 @@ pub(crate) struct Dataset {
     root: PathBuf,
     /// The files that are yet to be opened, with their sizes.
     files: VecDeque<(PathBuf, u64)>,
+    /// The headings: those of the first file, and then the keys of its folders.
     names: Vec<String>,
     /// The slices of the open file, each with its share of the file's bytes.
     slices: VecDeque<(Slice, u64)>,
@@ -71,18 +74,16 @@ impl Dataset {
         let mut files = Vec::new();
         list(root, 0, &mut files)?;
         // Shorter first, so that `part-9` comes before `part-10`.
-        files.sort_by(|(a, _), (b, _)| (a.as_os_str().len(), a.as_os_str()).cmp(&(b.as_os_str().len(), b.as_os_str())));
+        files.sort_by(|(a, _), (b, _)| {
+            (a.as_os_str().len(), a.as_os_str()).cmp(&(b.as_os_str().len(), b.as_os_str()))
+        });
         if files.is_empty() {
             return Err(refuse("is a folder with no Parquet file in it; name the file that is meant"));
         }
-        let (root, size, (names, slices)) = (root.into(), files.iter().map(|(_, size)| size).sum(), Default::default());
+        let (root, size, (names, slices)) =
+            (root.into(), files.iter().map(|(_, size)| size).sum(), Default::default());
         let mut dataset = Self { root, files: files.into(), names, slices, taken: 0, size };
         dataset.open_next().map(|()| dataset)
-    }
-
-    /// The headings: those of the first file, and then the keys of its folders.
-    pub(crate) fn names(&self) -> &[String] {
-        &self.names
     }
 
     /// The bytes that have been handed out, and all of them.
@@ -103,7 +104,8 @@ impl Dataset {
     fn open_next(&mut self) -> io::Result<()> {
         let Some((path, size)) = self.files.pop_front() else { return Ok(()) };
         let metadata = guarded(&path, || read_metadata(&File::open(&path)?))?;
-        let columns = (metadata.schema().fields().iter().enumerate()).map(|(at, field)| (field.name().clone(), Place::Column(at)));
+        let columns = (metadata.schema().fields().iter().enumerate())
+            .map(|(at, field)| (field.name().clone(), Place::Column(at)));
         let mut found: Vec<(String, Place)> = columns.collect();
         for (key, value) in partitions(path.strip_prefix(&self.root).unwrap_or(Path::new(""))) {
             if found.iter().all(|(name, _)| *name != key) {
@@ -118,16 +120,25 @@ impl Dataset {
         }
         let place = |wanted: &String| match found.iter().position(|(name, _)| name == wanted) {
             Some(at) => Ok(found.remove(at).1),
-            None => Err(refuse(format!("{} lacks the column {} that the first file has; keep one table in a folder", path.display(), quote(wanted)))),
+            None => Err(refuse(format!(
+                "{} lacks the column {} that the first file has; keep one table in a folder",
+                path.display(),
+                quote(wanted)
+            ))),
         };
         let places = self.names.iter().map(place).collect::<Result<_, _>>()?;
         let file = Arc::new(Opened { path, metadata, places });
         let groups = file.metadata.metadata().row_groups();
         for (group, found) in groups.iter().enumerate() {
-            let too_many = || refuse("has a row group of over 4 billion rows, which is the limit; write it again in smaller groups");
+            let too_many = || {
+                refuse(
+                    "has a row group of over 4 billion rows, which is the limit; write it again in smaller groups",
+                )
+            };
             let rows = u32::try_from(found.num_rows()).map_err(|_| too_many())? as usize;
             let bytes = size / (groups.len() * rows.div_ceil(SLICE).max(1)) as u64;
-            let slice = |first: usize| Slice { file: Arc::clone(&file), group, rows: first..rows.min(first + SLICE) };
+            let slice =
+                |first: usize| Slice { file: Arc::clone(&file), group, rows: first..rows.min(first + SLICE) };
             self.slices.extend((0..rows).step_by(SLICE).map(|first| (slice(first), bytes)));
         }
         Ok(())
@@ -140,26 +151,35 @@ impl Dataset {
         rows.write(&row)?;
         while let Some(slice) = self.next()? {
             report(self.taken);
-            slice.read(|_| true, |batch| {
-                (0..batch.rows).try_for_each(|at| {
-                    row.clear();
-                    batch.columns.iter().try_for_each(|column| row.push(column.text(at, &mut text)))?;
-                    rows.write(&row)
-                })
-            })?;
+            slice.read(
+                |_| true,
+                |batch| {
+                    (0..batch.rows).try_for_each(|at| {
+                        row.clear();
+                        batch.columns.iter().try_for_each(|column| row.push(column.text(at, &mut text)))?;
+                        rows.write(&row)
+                    })
+                },
+            )?;
         }
         Ok(())
     }
 }
 
 impl Slice {
- pub(crate) fn len(&self) -> usize { self.rows.len() }
-
+    pub(crate) fn len(&self) -> usize {
+        self.rows.len()
+    }
 
     /// Visits its rows in order. The columns that are not `wanted` are never decoded, and seem empty.
-    pub(crate) fn read(&self, wanted: impl Fn(usize) -> bool, mut visit: impl FnMut(Batch) -> io::Result<()>) -> io::Result<()> {
+    pub(crate) fn read(
+        &self,
+        wanted: impl Fn(usize) -> bool,
+        mut visit: impl FnMut(Batch) -> io::Result<()>,
+    ) -> io::Result<()> {
         let Opened { path, metadata, places } = &*self.file;
-        let is_read = |at: usize, column: usize| wanted(at) && !metadata.schema().field(column).data_type().is_nested();
+        let is_read =
+            |at: usize, column: usize| wanted(at) && !metadata.schema().field(column).data_type().is_nested();
         let column = |(at, place): (usize, &Place)| match *place {
             Place::Column(column) if is_read(at, column) => Some(column),
             _ => None,
@@ -167,16 +187,24 @@ impl Slice {
         let mut read: Vec<usize> = places.iter().enumerate().filter_map(column).collect();
         read.sort_unstable();
         let mut reader = guarded(path, || {
-            let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(File::open(path)?, metadata.clone())
-                .with_projection(ProjectionMask::roots(metadata.parquet_schema(), read.iter().copied()))
-                .with_row_groups(vec![self.group])
-                .with_batch_size(BATCH);
+            let builder =
+                ParquetRecordBatchReaderBuilder::new_with_metadata(File::open(path)?, metadata.clone())
+                    .with_projection(ProjectionMask::roots(metadata.parquet_schema(), read.iter().copied()))
+                    .with_row_groups(vec![self.group])
+                    .with_batch_size(BATCH);
             let is_whole = self.rows.start == 0 && self.rows.len() < SLICE;
-            Ok(if is_whole { builder } else { builder.with_offset(self.rows.start).with_limit(self.rows.len()) }.build()?)
+            Ok(if is_whole {
+                builder
+            } else {
+                builder.with_offset(self.rows.start).with_limit(self.rows.len())
+            }
+            .build()?)
         })?;
         while let Some(found) = guarded(path, || reader.next().transpose().map_err(io::Error::other))? {
             let cells = |place: &Place| match place {
-                Place::Column(column) => read.binary_search(column).map_or(Cells::EMPTY, |at| Cells::of(found.column(at))),
+                Place::Column(column) => {
+                    read.binary_search(column).map_or(Cells::EMPTY, |at| Cells::of(found.column(at)))
+                }
                 Place::Folder(value) => Cells::Same(Some(Arc::clone(value))),
             };
             visit(Batch { rows: found.num_rows(), columns: places.iter().map(cells).collect() })?;
@@ -193,13 +221,17 @@ fn list(path: &Path, depth: usize, files: &mut Vec<(PathBuf, u64)>) -> io::Resul
         return Ok(());
     }
     if depth > DEEPEST {
-        return Err(refuse(format!("has folders over {DEEPEST} deep, which is the limit; check it for a link to itself")));
+        return Err(refuse(format!(
+            "has folders over {DEEPEST} deep, which is the limit; check it for a link to itself"
+        )));
     }
     for entry in fs::read_dir(path)? {
         let entry = entry?;
         match entry.file_name().as_encoded_bytes() {
             b"_delta_log" | b".hoodie" => {
-                return Err(refuse("is a Delta or Hudi table, whose files also hold deleted rows; export it as plain Parquet"));
+                return Err(refuse(
+                    "is a Delta or Hudi table, whose files also hold deleted rows; export it as plain Parquet",
+                ));
             }
             [b'.' | b'_', ..] => {}
             _ => list(&entry.path(), depth + 1, files)?,
@@ -213,7 +245,11 @@ fn partitions(file: &Path) -> impl Iterator<Item = (String, Arc<[u8]>)> {
     file.parent().into_iter().flat_map(Path::components).filter_map(|folder| {
         let Component::Normal(name) = folder else { return None };
         let (key, value) = name.to_str()?.split_once('=')?;
-        let value = if value.as_bytes() == NO_VALUE { Arc::default() } else { percent_decode(value.as_bytes()).collect() };
+        let value = if value.as_bytes() == NO_VALUE {
+            Arc::default()
+        } else {
+            percent_decode(value.as_bytes()).collect()
+        };
         Some((percent_decode(key.as_bytes()).decode_utf8_lossy().into_owned(), value))
     })
 }
@@ -224,20 +260,28 @@ fn read_metadata(file: &File) -> io::Result<ArrowReaderMetadata> {
     let stored = plain.parquet_schema().root_schema().get_fields();
     let hinted = |(field, stored): (&FieldRef, &parquet::schema::types::TypePtr)| {
         let kind = match field.data_type() {
-            text @ (DataType::Utf8 | DataType::Binary) => DataType::Dictionary(DataType::UInt32.into(), text.clone().into()),
+            text @ (DataType::Utf8 | DataType::Binary) => {
+                DataType::Dictionary(DataType::UInt32.into(), text.clone().into())
+            }
             // Spark's old timestamps are instants, and the file does not say so.
-            DataType::Timestamp(..) if stored.get_physical_type() == Type::INT96 => DataType::Timestamp(TimeUnit::Nanosecond, Some("UTC".into())),
+            DataType::Timestamp(..) if stored.get_physical_type() == Type::INT96 => {
+                DataType::Timestamp(TimeUnit::Nanosecond, Some("UTC".into()))
+            }
             other => other.clone(),
         };
         field.as_ref().clone().with_data_type(kind)
     };
     let schema = Schema::new(plain.schema().fields().iter().zip(stored).map(hinted).collect::<Vec<_>>());
-    Ok(ArrowReaderMetadata::try_new(Arc::clone(plain.metadata()), ArrowReaderOptions::new().with_schema(schema.into()))?)
+    Ok(ArrowReaderMetadata::try_new(
+        Arc::clone(plain.metadata()),
+        ArrowReaderOptions::new().with_schema(schema.into()),
+    )?)
 }
 
 /// Names the file in an error. The decoder can panic on a damaged one, which is an error too.
 fn guarded<T>(path: &Path, decode: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-    let result = catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err(io::Error::other("its data are inconsistent")));
+    let result = catch_unwind(AssertUnwindSafe(decode))
+        .unwrap_or_else(|_| Err(io::Error::other("its data are inconsistent")));
     result.map_err(|cause| match cause.kind() {
         io::ErrorKind::Other => {
             let name = quote(path.file_name().unwrap_or_default().as_encoded_bytes());

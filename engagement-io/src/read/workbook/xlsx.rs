@@ -180,7 +180,7 @@ impl Book {
                                 .parse()
                                 .ok()
                                 .and_then(|id: usize| self.styles.get(id))
-                                .map_or(style, |s| *s)
+                                .map_or(style, |s| *s);
                         }
                         _ => {}
                     });
