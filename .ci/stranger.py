@@ -29,7 +29,9 @@ Source = Callable[[str], str]
 
 
 def cargo(*arguments: str | Path, folder: Path = ROOT) -> str:
-    return subprocess.run(["cargo", "--quiet", *arguments], cwd=folder, check=True, stdout=subprocess.PIPE).stdout.decode()
+    return subprocess.run(
+        ["cargo", "--quiet", *arguments], cwd=folder, check=True, stdout=subprocess.PIPE
+    ).stdout.decode()
 
 
 def is_allowed(licence: str) -> bool:
@@ -116,7 +118,9 @@ def main() -> None:
         if arguments.time:
             return time_builds(scratch, libraries)
         # The projects share what they build, and need no debugger.
-        os.environ.update(CARGO_TARGET_DIR=str(ROOT / "target/stranger"), CARGO_PROFILE_DEV_DEBUG="false", CARGO_INCREMENTAL="0")
+        os.environ.update(
+            CARGO_TARGET_DIR=str(ROOT / "target/stranger"), CARGO_PROFILE_DEV_DEBUG="false", CARGO_INCREMENTAL="0"
+        )
         for crate in libraries:
             cargo("run", folder=new_project(scratch, crate, by_git))
             print(f"{crate['name']} works by git URL", flush=True)

@@ -71,7 +71,9 @@ class Job:
         system.move(hidden, f"{folder}/part-0.parquet")
 
 
-def run(spark: SparkSession, log: str, out: str, binary: Path, settings: Path | None, flags: list[str]) -> dict[str, str]:
+def run(
+    spark: SparkSession, log: str, out: str, binary: Path, settings: Path | None, flags: list[str]
+) -> dict[str, str]:
     """Run every course, and return the errors of those that failed."""
     text = settings.read_text(encoding="utf-8-sig") if settings else 'log = "log.parquet"'
     keys = tomllib.loads(text)

@@ -92,7 +92,12 @@ fn adding_a_course_changes_no_other_and_only_changes_are_run_again() {
     );
     let tables = Options { product: Product::Tables { all: false }, ..options };
     assert_eq!(skipped(&site.run(&[&c, &a, &b], &tables)), [false; 3]);
-    assert!(!site.0.path().join("out/A/index.html").exists());
+    assert!(site.read("A/index.html") == fresh.read("A/index.html"));
+
+    // What is left of a course that has gone is kept, apart from this run's results.
+    assert!(site.run(&[&a, &b], &tables).findings.concat().contains("1 course that did not run"));
+    assert!(!site.0.path().join("out/C").exists());
+    assert!(site.read("_earlier/C/index.html") == fresh.read("C/index.html"));
 }
 
 #[test]
@@ -120,14 +125,16 @@ fn alerts_are_new_continuing_or_cleared() {
     assert!(site.read("index.html").contains(r#"href="./A/index.html""#) && first.students.len() == 20);
 
     // Course B fails, which clears nobody.
-    let second =
-        site.run(&[&course("A", 2024, [2, 4]), "B,Student 01,never,Item\n", &old], &site.since_last());
+    let courses = [&course("A", 2024, [2, 4]), "B,Student 01,never,Item\n", &old];
+    let second = site.run(&courses, &site.since_last());
     let [new, continuing, cleared] = [Change::New, Change::Continuing, Change::Cleared].map(Some);
     assert_eq!(
         alerts(&second),
         [("02", 2, continuing), ("04", 1, new), ("03", 1, continuing), ("01", 0, cleared)]
     );
     assert_eq!(second.failures().map(|(course, _)| course).collect::<Vec<_>>(), ["B"]);
+    // Running the same days again must not turn new alerts into old ones.
+    assert_eq!(alerts(&site.run(&courses, &site.since_last())), alerts(&second));
 }
 
 #[test]
@@ -135,11 +142,12 @@ fn pseudonyms_hold_across_courses_and_cannot_be_compared_with_names() {
     let (site, courses) =
         (Site::new(), [course("A", 2024, [1, 2]), course("B", 2024, [2, 3]).replace("Item 0", "Student 19")]);
     let courses = courses.each_ref().map(String::as_str);
-    site.run(&courses, &Options::default());
+    site.run(&[courses[0], courses[1], &course("Gone", 2024, [1, 2])], &Options::default());
     let error = site.try_run(&courses, &site.since_last(), true, Progress::NONE).unwrap_err();
     assert!(error.to_string().contains("under the same key"), "{error}");
     let found = site.try_run(&courses, &Options::default(), true, Progress::NONE).unwrap();
     assert_eq!((found.students.len(), found.students[0].alerts.len()), (20, 2));
+    assert!(["out/Gone", "out/_earlier"].iter().all(|folder| !site.0.path().join(folder).exists()));
     for file in
         ["index.html", "result.json", "students.csv", "B/index.html", "B/result.json", ".courses/B.json"]
     {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use engagement_core::{Directory, Table, TableError, Time};
+use engagement_core::{Date, Directory, Table, TableError, Time};
 use engagement_io::{Error, read_text};
 use serde::{Deserialize, Serialize};
 
@@ -68,6 +68,7 @@ impl Change {
 #[derive(Deserialize)]
 pub(super) struct Previous {
     format: u32,
+    last_day: Option<Date>,
     students: Vec<Student>,
     #[serde(skip)]
     path: PathBuf,
@@ -87,6 +88,17 @@ impl Previous {
                 "is not from a report on many courses; name the folder of the last such report",
             )),
         }
+    }
+
+    /// A run that replaces its own report on the same days, as after mending a course, is still compared with the report
+    /// before that. Otherwise its new alerts would pass for old ones.
+    pub(super) fn before(mut self, last_day: Option<Date>, out: &Path) -> Self {
+        let is_replaced = self.path.canonicalize().ok() == out.join("result.json").canonicalize().ok();
+        let is_rerun = is_replaced && self.last_day == last_day;
+        for past in &mut self.students {
+            past.change = past.change.filter(|_| is_rerun);
+        }
+        self
     }
 
     /// Marks each change, and returns how many who had an alert are now in no course.
@@ -119,8 +131,10 @@ impl Previous {
             return Err(Error::invalid(&self.path, problem));
         }
 
+        let was_listed =
+            |past: &Student| past.change.map_or(!past.alerts.is_empty(), |change| change != Change::New);
         let (mut had_alert, mut lost) = (vec![false; students.len()], 0);
-        for (past, at) in self.students.iter().zip(places).filter(|(past, _)| !past.alerts.is_empty()) {
+        for (past, at) in self.students.iter().zip(places).filter(|(past, _)| was_listed(past)) {
             let Some(at) = at else {
                 lost += 1;
                 continue;

@@ -1,12 +1,14 @@
 //! Runs one course of many, unless its results are there already.
 
+use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
 use engagement_core::{Date, Progress, Time};
-use engagement_io::{Fingerprint, Folder, Output, SiteCourse};
+use engagement_io::{Folder, SiteCourse};
 use serde::{Deserialize, Serialize};
 
+use super::record::Record;
 use super::{Options, Product};
 use crate::metrics::{Scored, Scoring, Status};
 use crate::overview::{self, Overview};
@@ -57,40 +59,46 @@ pub(super) struct Member {
     pub reasons: Option<String>,
 }
 
-/// What a later run needs to know of a course in order to skip it. If it cannot be read, the course is run again.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Record {
-    settings: String,
-    fingerprint: Fingerprint,
-    /// Its files, within the folder.
-    files: Vec<PathBuf>,
-    pub summary: Summary,
-    pub members: Vec<Member>,
-}
-
 /// The course's record, and whether it was unchanged.
 pub(super) fn run(course: &SiteCourse, options: &Options, folder: &Folder) -> Result<(Record, bool), Error> {
     let (source, &Options { product, week, seed, .. }) =
         (course.source.as_ref().map_err(Clone::clone)?, options);
-    let settings = format!("{:?}", (env!("CARGO_PKG_VERSION"), product, week, seed, folder.format()));
-    let name = Folder::name_for(&course.name) + ".json";
-    let path = folder.records().join(&name);
-    let old: Option<Record> = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
-    let is_whole = |old: &&Record| {
-        old.settings == settings && old.files.iter().all(|file| folder.path().join(file).is_file())
-    };
-    let (fingerprint, loaded) =
-        source.load_if_changed(old.as_ref().filter(is_whole).map(|old| old.fingerprint), Progress::NONE)?;
+    let settings = Some(format!("{:?}", (env!("CARGO_PKG_VERSION"), product, week, seed, folder.format())));
+    let (old, exists) =
+        (Record::load(folder, &course.name), |file: &PathBuf| folder.path().join(file).is_file());
+    let known = old.as_ref().filter(|old| old.settings == settings && old.files.iter().all(exists));
+    let (fingerprint, loaded) = source.load_if_changed(known.map(|old| old.fingerprint), Progress::NONE)?;
     let Some(loaded) = loaded else {
-        return old
-            .map(|old| (old, true))
-            .ok_or_else(|| engagement_io::Error::invalid(&path, "has gone; run again").into());
+        return Ok((old.expect("only a record's fingerprint is known"), true));
     };
 
-    // Until the new record is written, a run that is killed must not leave the old one to vouch for a mix of files.
-    _ = fs::remove_file(&path);
-    let (cohorts, place) = ([Cohort::of_files(source.clone(), loaded)], folder.of_course(&course.name));
-    let (written, summary, members) = match product {
+    let mut files = BTreeSet::new();
+    if let Some(mut old) = old {
+        // If this run is killed, the old record must not vouch for a mix of files.
+        old.settings = None;
+        old.save(folder, &course.name)?;
+        files = old.files;
+    }
+    // An earlier run's other files stay, as in any folder of results, unless they might show names that this one hides.
+    if source.privacy.hides_names() {
+        files.iter().for_each(|file| _ = fs::remove_file(folder.path().join(file)));
+    }
+    files.retain(exists);
+    let (written, summary, members) =
+        write(Cohort::of_files(source.clone(), loaded), options, folder.of_course(&course.name))?;
+    files.extend(written.iter().filter_map(|path| Some(path.strip_prefix(folder.path()).ok()?.to_owned())));
+    let record = Record { settings, fingerprint, files, summary, members };
+    record.save(folder, &course.name)?;
+    Ok((record, false))
+}
+
+fn write(
+    cohort: Cohort,
+    options: &Options,
+    place: Folder,
+) -> Result<(Vec<PathBuf>, Summary, Vec<Member>), Error> {
+    let (cohorts, &Options { product, week, seed, .. }) = ([cohort], options);
+    match product {
         Product::Tables { all } => {
             let scoring = Scoring::run(&cohorts, week)?;
             let written = if all {
@@ -98,29 +106,15 @@ pub(super) fn run(course: &SiteCourse, options: &Options, folder: &Folder) -> Re
             } else {
                 scoring.write_tables(place)?
             };
-            (written, summarise(&scoring.cohorts()[0]), Vec::new())
+            Ok((written, summarise(&scoring.cohorts()[0]), Vec::new()))
         }
         Product::Report { full } => {
             let overview = Overview::run(&cohorts, &overview::Options { week, full, seed }, Progress::NONE)?;
             let (scored, report) = (&overview.scoring().cohorts()[0], &overview.report.cohorts[0]);
             let summary = Summary { warnings: report.notes.warnings.clone(), ..summarise(scored) };
-            (overview.write(place)?, summary, members(scored, &report.ranking))
+            Ok((overview.write(place)?, summary, members(scored, &report.ranking)))
         }
-    };
-    let files: Vec<PathBuf> =
-        written.iter().filter_map(|path| Some(path.strip_prefix(folder.path()).ok()?.to_owned())).collect();
-    // A table of the earlier run would pass for one of this run, and might have the names that this one hides.
-    let is_within = |file: &&PathBuf| file.components().all(|part| matches!(part, Component::Normal(_)));
-    for file in old.iter().flat_map(|old| &old.files).filter(is_within).filter(|file| !files.contains(file)) {
-        _ = fs::remove_file(folder.path().join(file));
     }
-    let (record, mut output) = (
-        Record { settings, fingerprint, files, summary, members },
-        Output::create(folder.records(), [] as [&Path; 0])?,
-    );
-    output.file(name, |file| Ok(serde_json::to_writer(file, &record)?))?;
-    output.commit()?;
-    Ok((record, false))
 }
 
 fn summarise(scored: &Scored<'_>) -> Summary {

@@ -19,6 +19,7 @@
 mod alerts;
 mod course;
 mod page;
+mod record;
 
 pub use alerts::{Alert, Change, Student};
 pub use course::Summary;
@@ -28,7 +29,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
-use engagement_core::{Progress, Table, TableError};
+use engagement_core::{Date, Progress, Table, TableError};
 use engagement_io::{CourseSource, Folder, Loaded, Output, Site, SiteCourse};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -36,7 +37,7 @@ use serde::Serialize;
 use crate::rows::Rows;
 use crate::{Cohort, Error, output};
 use alerts::Previous;
-use course::Record;
+use record::Record;
 
 /// The version of `result.json`, which a later run reads for [`Options::previous`].
 const FORMAT: u32 = 1;
@@ -127,6 +128,8 @@ pub struct Institution {
     format: u32,
     /// The site's name.
     pub name: String,
+    /// The last day that any course covers.
+    pub last_day: Option<Date>,
     /// The main points, in plain sentences.
     pub findings: Vec<String>,
     /// Each course, by name.
@@ -143,6 +146,7 @@ impl Institution {
     ///
     /// No more courses are in memory than there are threads. A course whose inputs and settings are as they were in the
     /// last run into this folder is skipped. One that fails is among the [`failures`](Self::failures), and the others go on.
+    /// The earlier results of a course that failed, or is no longer on the site, are moved to the subfolder `_earlier`.
     ///
     /// # Errors
     ///
@@ -155,8 +159,8 @@ impl Institution {
     ) -> Result<Self, Error> {
         let (folder, previous) =
             (folder.into(), options.previous.as_deref().map(Previous::read).transpose()?);
-        let inputs: BTreeSet<&Path> =
-            site.courses.iter().flat_map(|course| &course.source).flat_map(CourseSource::files).collect();
+        let sources = || site.courses.iter().flat_map(|course| &course.source);
+        let inputs: BTreeSet<&Path> = sources().flat_map(CourseSource::files).collect();
         folder.check_outside(inputs.iter().copied())?;
         let _lock = folder.lock()?;
         let records = run_each(&site.courses, options, &folder, progress)?;
@@ -178,16 +182,23 @@ impl Institution {
             .into_iter()
             .map(|result| result.map(|(record, _)| record.members).unwrap_or_default())
             .collect();
+        let previous = previous.map(|previous| previous.before(last_day, folder.path()));
         let (students, lost) = alerts::list(&courses, &members, previous.as_ref())?;
         let mut found = Self {
             format: FORMAT,
             name: site.name.clone(),
+            last_day,
             findings: Vec::new(),
             courses,
             students,
             written: Vec::new(),
         };
+        let hides_names = sources().any(|source| source.privacy.hides_names());
+        let ran =
+            found.courses.iter().filter(|course| course.error.is_none()).map(|course| course.course.as_str());
+        let retired = record::retire(&folder, ran, hides_names)?;
         found.findings = found.describe(&site, previous.map(|_| lost));
+        found.findings.extend(page::retired(retired, hides_names));
 
         let mut output = Output::create(folder, inputs)?;
         output.table("courses.csv", &found.courses_table()?)?;

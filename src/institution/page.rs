@@ -4,6 +4,7 @@ use engagement_core::Date;
 use engagement_io::Site;
 use engagement_report::{Cell, DataTable, Heading, Page, Section, Tone, number};
 
+use super::record::ASIDE;
 use super::{Change, Institution, Outcome, Student, Summary};
 use crate::output;
 use crate::words::{self, count, count_verb, list};
@@ -22,9 +23,9 @@ impl Institution {
         if !self.students.is_empty() {
             let several = self.students.iter().filter(|student| student.alerts.len() > 1).count();
             found.push(format!(
-                "Of {}, {} on the short list of a running course, and {} on more than one.",
+                "Of {}, the short lists of the running courses have {}, and {} more than once.",
                 count(self.students.len(), "student"),
-                count_verb(self.alerted(), "student", "is", "are"),
+                number(self.alerted() as f64, 0),
                 number(several as f64, 0)
             ));
             let [new, continuing, cleared] = [Change::New, Change::Continuing, Change::Cleared]
@@ -40,8 +41,8 @@ impl Institution {
                 self.courses.iter().filter(|course| course.error.is_none() && !course.is_running).count()
             {
                 found.push(format!(
-                    "{} over four weeks before the latest, and so no alerts.",
-                    count_verb(over, "course", "has its last day", "have their last day")
+                    "{} no alerts, having ended over four weeks before the latest.",
+                    count_verb(over, "course", "raises", "raise")
                 ));
             }
         }
@@ -69,13 +70,10 @@ impl Institution {
 
     /// The page. It links to each course's report, in the subfolders beside it.
     pub fn page(&self) -> Page {
-        let summaries = || self.courses.iter().filter_map(|course| course.summary.as_ref());
-        let until = summaries()
-            .filter_map(|summary| summary.last_day)
-            .max()
-            .map(|day| format!(", up to {}", words::date(day)));
+        let mut summaries = self.courses.iter().filter_map(|course| course.summary.as_ref());
+        let until = self.last_day.map(|day| format!(", up to {}", words::date(day)));
         let figure = |n: usize| number(n as f64, 0);
-        let mut page = output::page(self.name.clone(), summaries().any(|summary| summary.is_made_up))
+        let mut page = output::page(self.name.clone(), summaries.any(|summary| summary.is_made_up))
             .subtitle(format!("Student engagement in every course{}", until.unwrap_or_default()))
             .figure(figure(self.courses.len()), "courses")
             .figure(figure(self.students.len()), "students")
@@ -163,6 +161,18 @@ impl Institution {
         let ran = self.courses.iter().filter_map(|course| Some((course, course.summary.as_ref()?)));
         Section::new("Courses").table(ran.map(row).fold(table.interactive(), DataTable::row))
     }
+}
+
+/// Says what became of the earlier results of so many courses.
+pub(super) fn retired(courses: usize, hides_names: bool) -> Option<String> {
+    let fate = if hides_names {
+        "deleted, as they might show names".into()
+    } else {
+        format!("moved to “{ASIDE}”")
+    };
+    (courses > 0).then(|| {
+        format!("The earlier results of {} that did not run now were {fate}.", count(courses, "course"))
+    })
 }
 
 fn day(date: Date) -> Cell {

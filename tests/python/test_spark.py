@@ -26,7 +26,11 @@ def test_spark_gives_the_result_of_one_machine(site, tmp_path):
     cluster = ["--master", "local-cluster[2,1,1024]", "--conf", "spark.ui.enabled=false"]
     job = [ROOT / "spark/engagement_spark.py", "site", "cluster", "--binary", BINARY, "--settings", "site.toml"]
     tools = Path(sys.executable).parent
-    environment = {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1", "PATH": f"{tools}:{os.environ['PATH']}"}
+    environment = {
+        "PYSPARK_PYTHON": sys.executable,
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "PATH": f"{tools}:{os.environ['PATH']}",
+    }
     done = subprocess.run(
         [tools / "spark-submit", *cluster, *job],
         cwd=tmp_path,

@@ -12,8 +12,9 @@ use crate::Error;
 const RECORDS: &str = ".courses";
 /// What the name of a folder of unfinished files begins with.
 pub(super) const STAGING: &str = ".writing-";
-/// Windows keeps the first for itself, and the others are those of tables that have a folder.
-const TAKEN: [&str; 11] = [
+/// Names that Windows keeps for itself, and those of the other folders among the results.
+const TAKEN: [&str; 12] = [
+    "_earlier",
     "con",
     "prn",
     "aux",
@@ -46,6 +47,7 @@ pub struct Folder {
     path: PathBuf,
     format: TableFormat,
     course: Option<String>,
+    is_pseudonymised: bool,
 }
 
 impl<P: AsRef<Path>> From<P> for Folder {
@@ -58,7 +60,18 @@ impl Folder {
     /// The folder at `path`, which need not exist.
     pub fn new(path: impl AsRef<Path>, format: TableFormat) -> Self {
         let path = Some(path.as_ref()).filter(|path| *path != "").unwrap_or(Path::new("."));
-        Self { path: path.to_owned(), format, course: None }
+        Self { path: path.to_owned(), format, course: None, is_pseudonymised: false }
+    }
+
+    /// The same folder, for results under pseudonyms. Writing fails if it would leave them beside a table or a page
+    /// that was written without, and so may name people. The hidden file `.pseudonymised` tells which are which.
+    pub fn pseudonymised(self) -> Self {
+        Self { is_pseudonymised: true, ..self }
+    }
+
+    /// One course among many needs no such check, as its record lists its files.
+    pub(super) fn checks_leftovers(&self) -> bool {
+        self.is_pseudonymised && self.course.is_none()
     }
 
     /// Its path.
