@@ -1,26 +1,21 @@
-"""Time `engagement metrics` on a site-wide Parquet log beside polars and DuckDB, and check that they agree.
+"""`engagement metrics` on a site-wide Parquet log beside polars and DuckDB, whose scores must be the same."""
 
-    institution.py PEERS [--millions 10 100] [--courses 500] [--seed N] [--runs 3] [--peers polars duckdb] [--keep DIR]
-
-PEERS is the folder with make_course.py and the peers' queries. Each size is timed twice: with the courses one after
-another, and interleaved in time order. Ours is the whole process, and the median of the runs; a peer runs once.
-"""
-
-import argparse
 import importlib
+import os
 import shutil
 import sys
-import tempfile
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
-from compare import ROOT, build, run
+from harness import ROOT, Bench, Failure, Run, goal, memory, new_process, run, table, versus
 
+# Millions of events, and courses.
+SITES, TRIAL = [(10, 500), (100, 500)], [(1, 5)]
+PEERS = {"polars": "polars", "duckdb": "DuckDB"}
 ORDERS = ["by course", "interleaved"]
 EVENTS_A_STUDENT = 1600
 COURSES_A_STUDENT = 4
@@ -62,49 +57,44 @@ def make_site(peers: Path, folder: Path, millions: int, courses: int, seed: int)
 
 
 def check(ours: Path, theirs: Path) -> None:
-    """Exit unless every course's students have the same scores."""
+    """Raise unless every course's students have the same scores."""
     for path in theirs.glob("*/students.csv"):
         expected = pl.read_csv(path, infer_schema_length=None).sort("student")
         found = pl.read_csv(ours / path.relative_to(theirs), infer_schema_length=None).sort("student")
         values = [table.select(expected.columns[1:]).cast(pl.Float64).to_numpy() for table in (found, expected)]
         if len(found) != len(expected) or not np.allclose(values[0], values[1], rtol=1e-6, atol=1e-6, equal_nan=True):
-            sys.exit(f"{path} differs")
+            raise Failure(f"{path} differs")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path, metavar="PEERS")
-    parser.add_argument("--millions", type=int, nargs="+", default=[10, 100])
-    parser.add_argument("--courses", type=int, default=500)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--peers", nargs="*", default=["polars", "duckdb"])
-    parser.add_argument("--keep", type=Path, help="keep the made-up sites here, and use those that are here already")
-    arguments = parser.parse_args()
-    binary = build("--release", "--bin", "engagement")
-    with tempfile.TemporaryDirectory() as scratch:
-        ours, theirs = Path(scratch) / "ours", Path(scratch) / "theirs"
-        for millions in arguments.millions:
-            site = (arguments.keep or Path(scratch)) / f"{millions}-{arguments.courses}-{arguments.seed}"
-            if not (site / f"{ORDERS[-1]}.toml").exists():
-                site.mkdir(parents=True, exist_ok=True)
-                # A child inherits its parent's peak memory, so the parent must stay small.
-                with ProcessPoolExecutor(1) as pool:
-                    pool.submit(make_site, arguments.folder, site, millions, arguments.courses, arguments.seed).result()
-            for order in ORDERS:
-                course, runs = site / f"{order}.toml", []
-                for _ in range(arguments.runs):
-                    shutil.rmtree(ours, ignore_errors=True)
-                    runs.append(run(binary, "metrics", course, "--out", ours))
-                seconds, rows = median(one.seconds for one in runs), pq.read_metadata(site / f"{order}.parquet").num_rows
-                print(f"{rows:,} events, {order}: {seconds:.2f} s, {max(one.megabytes for one in runs):.0f} MB", flush=True)
-                for peer in arguments.peers:
-                    shutil.rmtree(theirs, ignore_errors=True)
-                    found = run(sys.executable, ROOT / "benches/site_peers.py", arguments.folder, peer, course, theirs)
-                    check(ours, theirs)
-                    ratio = found.own_total / seconds
-                    print(f"  {peer}: {found.own_total:.1f} s, {found.megabytes:.0f} MB; {ratio:.1f} times", flush=True)
+def from_scratch(bench: Bench, course: Path, out: Path) -> Run:
+    """Courses that are already in `out` would be skipped."""
+    shutil.rmtree(out, ignore_errors=True)
+    return bench.command("metrics", course, "--out", out)
 
 
-if __name__ == "__main__":
-    main()
+def compare(bench: Bench, course: Path, is_large: bool) -> Iterator[list[str]]:
+    our_out, their_out = course.parent / "ours", course.parent / "theirs"
+    ours = bench.typical(from_scratch, bench, course, our_out)
+    events = pq.read_metadata(course.with_suffix(".parquet")).num_rows
+    our_memory = memory(ours.megabytes) + (f" ({goal('under 1 GB', ours.megabytes < 1024)})" if is_large else "")
+    for peer, name in PEERS.items():
+        shutil.rmtree(their_out, ignore_errors=True)
+        theirs = run(sys.executable, ROOT / "benches/site_peers.py", bench.peers, peer, course, their_out)
+        check(our_out, their_out)
+        times = versus(ours.seconds, theirs.own_total, 3 if is_large else None)
+        row = [f"{events / 1e6:.0f} M", course.stem, name, *times, our_memory, memory(theirs.megabytes)]
+        print(*row, sep="; ", flush=True)
+        yield row
+
+
+def measure(bench: Bench) -> str:
+    rows, site = [], bench.scratch / "site"
+    for size in TRIAL if bench.is_trial else SITES:
+        site.mkdir()
+        # It takes gigabytes, which only a process that ends gives back.
+        with new_process() as worker:
+            worker.submit(make_site, bench.peers, site, *size, bench.seed).result()
+        os.sync()
+        rows += [row for order in ORDERS for row in compare(bench, site / f"{order}.toml", size == SITES[-1])]
+        shutil.rmtree(site)
+    return table(["Events", "Order", "Peer", "engagement", "Peer's", "Ratio", "Target", "Memory", "Peer's"], rows)

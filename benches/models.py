@@ -1,91 +1,66 @@
-"""Time `engagement fit` and `engagement drivers` beside R and scikit-learn.
+"""`engagement fit` and `engagement drivers` beside R and scikit-learn."""
 
-    models.py PEERS TOOLS [--students 709 7000] [--seed N] [--runs 3] [--models NAME ...]
-
-PEERS is the folder with the peers' scripts, and TOOLS the folder that its setup.sh filled. Each time is a median.
-Ours is the whole process, reading and writing included; a peer's is its fit and prediction alone. Our test RMSE is
-the mean over five seeds. The scikit-learn peers are too slow to run above 1,000 students.
-"""
-
-import argparse
 import json
-import os
-import re
-import tempfile
-import time
+import sys
 from pathlib import Path
 from statistics import mean, median
 
-from compare import build, run
+from harness import Bench, Failure, duration, goal, run, table, versus
 
-# Each of our models, and its fastest peer: the program and its name for the model.
+# Each of our models: its fastest peer, the peer's name for the model, and the lead wanted.
 PEERS = {
-    "ridge": ("R", "ridge"),
-    "lasso": ("R", "lasso"),
-    "elastic-net": ("R", "elastic-net"),
-    "forest": ("R", "forest"),
-    "gam": ("R", "gam-log"),
-    "pcr": ("sklearn", "pcr"),
-    "svr-linear": ("sklearn", "svr-linear"),
-    "svr-rbf": ("sklearn", "svr-rbf"),
+    "ridge": ("glmnet", "ridge", 5),
+    "lasso": ("glmnet", "lasso", 5),
+    "elastic-net": ("glmnet", "elastic-net", 5),
+    "forest": ("ranger", "forest", 3),
+    "gam": ("mgcv", "gam-log", 20),
+    "pcr": ("scikit-learn", "pcr", 50),
+    "svr-linear": ("libsvm", "svr-linear", 10),
+    "svr-rbf": ("libsvm", "svr-rbf", 4),
 }
+IN_PYTHON = {"scikit-learn", "libsvm"}
+# Above this, the peers in Python take minutes.
+MOST_STUDENTS = 1000
+HEADINGS = ["Students", "Model", "Peer", "engagement", "Peer's", "Ratio", "Target", "Test RMSE", "Peer's"]
 
 
-def compare(arguments: argparse.Namespace, students: int, scratch: Path) -> None:
-    binary, python = build("--release", "--bin", "engagement"), arguments.tools / "py/bin/python"
-    course, table, out = scratch / "course", scratch / "table", scratch / "out"
-    print(run(python, arguments.peers / "make_course.py", course, str(students), str(arguments.seed)).output.strip())
-    run(python, arguments.peers / "metrics_polars.py", course, scratch / "metrics")
-    run(python, arguments.peers / "make_table.py", scratch / "metrics", table)
-    os.sync()
-    programs = {
-        "R": (arguments.tools / "r/bin/Rscript", arguments.peers / "models.R"),
-        "sklearn": (python, arguments.peers / "models_sklearn.py"),
-    }
-    for model in arguments.models:
-        program, name = PEERS[model]
-        if program == "sklearn" and students > 1000:
-            continue
-        found = re.findall(
-            r"([0-9.]+) s, rmse ([0-9.]+)", run(*programs[program], table, *[name] * arguments.runs).output
-        )
-        theirs, their_rmse = median(float(seconds) for seconds, _ in found), float(found[0][1])
-        times, errors = [], []
-        for seed in range(1, 6):
-            fit = ("fit", table / "train.csv", "--target", "y", "--model", model, "--predict", table / "test.csv")
-            times.append(run(binary, *fit, "--seed", str(seed), "--out", out).seconds)
-            result = json.loads((out / "result.json").read_text())
-            if not result["converged"]:
-                raise SystemExit(f"{model} did not converge")
-            errors.append(result["test"]["rmse"])
-        ours = median(times)
-        print(
-            f"  {model:<12} {ours:7.3f} s  {program:<7} {theirs:6.2f} s  {theirs / ours:6.1f} times"
-            f"  RMSE {mean(errors):.3f} against {their_rmse:.3f}",
-            flush=True,
-        )
-        if model == "gam" and students <= 1000:
-            study = run(binary, "drivers", course / "course.toml", "--out", out).seconds
-            print(f"  {'drivers':<12} {study:7.3f} s  as long as {study / theirs:.1f} of mgcv's fits", flush=True)
+def ours(bench: Bench, tables: Path, model: str) -> tuple[float, float]:
+    """The median seconds and the mean test RMSE, over some seeds."""
+    times, errors, out = [], [], bench.scratch / "fit"
+    for seed in range(1, max(bench.runs, 1) + 1):
+        fit = ("fit", tables / "train.csv", "--target", "y", "--model", model, "--predict", tables / "test.csv")
+        times.append(bench.command(*fit, "--seed", seed, "--out", out).seconds)
+        result = json.loads((out / "result.json").read_text())
+        if not result["converged"]:
+            raise Failure(f"{model} did not converge")
+        errors.append(result["test"]["rmse"])
+    return median(times), mean(errors)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("peers", type=Path)
-    parser.add_argument("tools", type=Path)
-    parser.add_argument("--students", type=int, nargs="+", default=[709, 7000])
-    parser.add_argument("--seed", type=int, default=int(time.time()), help="the default is a fresh one")
-    parser.add_argument("--runs", type=int, default=3, help="of each peer")
-    parser.add_argument("--models", nargs="+", choices=PEERS, default=list(PEERS))
-    arguments = parser.parse_args()
-    # Where they are set, these slow the peers' matrix products.
-    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
-        os.environ.pop(name, None)
-    print(f"seed {arguments.seed}, {os.cpu_count()} cores")
-    for students in arguments.students:
-        with tempfile.TemporaryDirectory() as scratch:
-            compare(arguments, students, Path(scratch))
+def theirs(bench: Bench, tables: Path, peer: str, name: str) -> tuple[float, float]:
+    """The seconds and the test RMSE. An R peer fits twice in one process, since its first fit loads code."""
+    if peer in IN_PYTHON:
+        found = run(sys.executable, bench.peers / "models_sklearn.py", tables, name)
+    else:
+        found = run(bench.tools / "r/bin/Rscript", bench.peers / "models.R", tables, name, name)
+    return min(found.figures("{} s, rmse")), found.figures("rmse {}")[0]
 
 
-if __name__ == "__main__":
-    main()
+def measure(bench: Bench) -> str:
+    rows, studies, metrics, tables = [], [], bench.scratch / "models-metrics", bench.scratch / "tables"
+    for students in bench.classes:
+        course = bench.course(students)
+        bench.peer("metrics_polars.py", course, metrics)
+        bench.peer("make_table.py", metrics, tables)
+        for model, (peer, name, target) in PEERS.items():
+            if peer in IN_PYTHON and students > MOST_STUDENTS:
+                continue
+            (seconds, rmse), (their_seconds, their_rmse) = ours(bench, tables, model), theirs(bench, tables, peer, name)
+            errors = [goal(f"{rmse:.3f}", rmse <= 1.03 * their_rmse), f"{their_rmse:.3f}"]
+            rows.append([f"{students:,}", f"`{model}`", peer, *versus(seconds, their_seconds, target), *errors])
+            if model == "gam" and students <= MOST_STUDENTS:
+                study = bench.command("drivers", course / "course.toml", "--out", bench.scratch / "drivers").seconds
+                fits = study / their_seconds
+                studies.append([f"{students:,}", duration(study), f"{fits:.1f}", goal("under 10", fits < 10)])
+    study_headings = ["Students", "`drivers`, all nine models", "In single fits of mgcv", "Target"]
+    return f"{table(HEADINGS, rows)}\n\n{table(study_headings, studies)}"

@@ -1,31 +1,24 @@
-"""Time `engagement inspect` on one log in each language and container, beside the fastest reader in Python.
+"""`engagement inspect` on one log in each language and container, beside the fastest reader in Python."""
 
-    readers.py LOG.csv [--binary PATH] [--rows 1000000] [--runs 3] [--cpu]
-
-LOG.csv is an English Moodle log with seconds, such as `engagement simulate` writes. Each figure is the least of the
-runs. Ours is the whole process, which also settles dates and identities and sorts the events. The peer's is loading
-the cells and no more. It needs polars, pandas, fastexcel, python-calamine and xlsxwriter. Workbooks have a tenth of the rows.
-"""
-
-import argparse
 import gzip
 import json
-import resource
-import subprocess
-import tempfile
+import shutil
 import time
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import median
 from xml.sax.saxutils import escape
 
 import pandas as pd
 import polars as pl
-from compare import build
+from harness import Bench, Failure, goal, table, versus
 
-type Form = tuple[Path, int, Callable[[Path], object]]
+Form = tuple[Path, int, Callable[[Path], object]]
 
+# Only another language or separator has a limit on how much longer than English it may take.
+DIALECTS = {"spanish.csv", "japanese.csv", "semicolons.csv", "month-names.csv"}
 LANGUAGES = {
     "spanish": "Hora,Nombre completo del usuario,Usuario afectado,Contexto del evento,Componente,Nombre evento,"
     "Descripción,Origen,Dirección IP",
@@ -55,13 +48,15 @@ def forms(log: pl.DataFrame, folder: Path) -> Iterator[Form]:
     read_csv = partial(pl.read_csv, infer_schema=False)
     when = pl.col("Time").str.to_datetime("%d/%m/%y, %H:%M:%S")
 
-    def text(name: str, table: pl.DataFrame, separator: str = ",") -> Form:
-        table.write_csv(folder / name, separator=separator)
-        return folder / name, len(table), partial(read_csv, separator=separator)
+    def text(name: str, cells: pl.DataFrame, separator: str = ",") -> Form:
+        cells.write_csv(folder / name, separator=separator)
+        return folder / name, len(cells), partial(read_csv, separator=separator)
 
     def translated(language: str, dates: str) -> Form:
-        table = log.with_columns(when.dt.strftime(dates), pl.col("Event name").str.replace("viewed", "閲覧"))
-        return text(f"{language}.csv", table.rename(dict(zip(log.columns, LANGUAGES[language].split(","), strict=True))))
+        cells = log.with_columns(when.dt.strftime(dates), pl.col("Event name").str.replace("viewed", "閲覧"))
+        return text(
+            f"{language}.csv", cells.rename(dict(zip(log.columns, LANGUAGES[language].split(","), strict=True)))
+        )
 
     yield text("english.csv", log)
     yield translated("spanish", "%-d/%m/%Y %H:%M")
@@ -82,55 +77,39 @@ def forms(log: pl.DataFrame, folder: Path) -> Iterator[Form]:
         timestamp=when.dt.strftime("%Y-%m-%dT%H:%M:%SZ"),
     ).write_ndjson(folder / "xapi.jsonl")
     yield folder / "xapi.jsonl", len(log), pl.read_ndjson
-    short = log.head(len(log) // 10)
+    log.write_parquet(folder / "log.parquet")
+    yield folder / "log.parquet", len(log), pl.read_parquet
+    short = log.gather_every(10)
     short.write_excel(folder / "log.xlsx")
     yield folder / "log.xlsx", len(short), pl.read_excel
     write_ods(short, folder / "log.ods")
     yield folder / "log.ods", len(short), partial(pd.read_excel, engine="calamine")
 
 
-def processor_time() -> float:
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
+def sample(path: Path, rows: int) -> pl.DataFrame:
+    """About so many rows of an English Moodle log, from all of its days."""
+    log = pl.read_csv(path, infer_schema=False)
+    return log.gather_every(max(1, len(log) // rows))
 
 
-def least(work: Callable[[], object], runs: int, clock: Callable[[], float]) -> float:
-    seconds = []
-    for _ in range(runs):
-        began = clock()
-        work()
-        seconds.append(clock() - began)
-    return min(seconds)
+def timed(read: Callable[[Path], object], path: Path) -> float:
+    began = time.perf_counter()
+    read(path)
+    return time.perf_counter() - began
 
 
-def inspect(binary: Path, path: Path, rows: int) -> None:
-    summary = subprocess.run([binary, "inspect", path, "--json"], check=True, stdout=subprocess.PIPE).stdout
-    if json.loads(summary)["events"] != rows:
-        raise SystemExit(f"{path.name} has {rows} rows, but was read as {summary.decode()}")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("log", type=Path)
-    parser.add_argument("--binary", type=Path, help="the default is to build one")
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--cpu", action="store_true", help="measure processor time, for a busy machine")
-    arguments = parser.parse_args()
-    binary = arguments.binary or build("--release", "--bin", "engagement")
-    clock = processor_time if arguments.cpu else time.perf_counter
-    log, english = pl.read_csv(arguments.log, infer_schema=False, n_rows=arguments.rows), 0.0
-    print(f"{'':<16} {'rows':>9} {'ours, s':>8} {'peer, s':>8} {'lead':>6}  a row against English")
-    with tempfile.TemporaryDirectory() as scratch:
-        for path, rows, peer in forms(log, Path(scratch)):
-            ours = least(partial(inspect, binary, path, rows), arguments.runs, clock)
-            theirs = least(partial(peer, path), arguments.runs, clock)
-            english = english or ours / rows
-            print(
-                f"{path.name:<16} {rows:>9} {ours:>8.3f} {theirs:>8.3f} {theirs / ours:>6.1f}  {ours / rows / english:.2f}",
-                flush=True,
-            )
-
-
-if __name__ == "__main__":
-    main()
+def measure(bench: Bench) -> str:
+    log = sample(bench.course(bench.classes[0]) / "log.csv", 5_000 if bench.is_trial else 500_000)
+    rows, english, folder = [], 0.0, bench.scratch / "forms"
+    folder.mkdir()
+    for path, count, peer in forms(log, folder):
+        ours = bench.typical(bench.command, "inspect", path, "--json")
+        if json.loads(ours.output)["events"] != count:
+            raise Failure(f"{path.name} has {count} rows, but was read as {ours.output}")
+        english = english or ours.seconds / count
+        slower = ours.seconds / count / english
+        target = goal("1.5", slower <= 1.5) if path.name in DIALECTS else ""
+        times = versus(ours.seconds, median(bench.repeat(timed, peer, path)))[:3]
+        rows.append([f"`{path.name}`", f"{count:,}", *times, f"{slower:.2f}", target])
+    shutil.rmtree(folder)
+    return table(["File", "Rows", "engagement", "Peer", "Ratio", "A row, against English", "Limit"], rows)

@@ -1,50 +1,33 @@
-"""Times our sentence transformer and Python's on a forum's sentences. Loading the model is not timed.
+"""Our sentence transformer beside Python's, on a forum's sentences. TOOLS/torch needs sentence-transformers."""
 
-pip install sentence-transformers
-python benches/transformer.py FORUM.csv
-"""
-
-import argparse
 import csv
 import json
 import re
-import subprocess
-import time
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from harness import Bench, run, table, versus
+
+from forum import FORUM
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+PEER = """
+import json, sys, time
 from sentence_transformers import SentenceTransformer
-
-BENCH = ["cargo", "bench", "--quiet", "-p", "engagement-text", "--features", "transformer", "--bench", "transformer"]
-
-
-def ours(name: str, texts: list[str]) -> float:
-    with TemporaryDirectory() as folder:
-        file = Path(folder, "texts.json")
-        file.write_text(json.dumps(texts))
-        return float(subprocess.check_output([*BENCH, "--", name, file], cwd=Path(__file__).parent))
+model, texts = SentenceTransformer(sys.argv[1], device="cpu"), json.load(open(sys.argv[2]))
+model.encode(["A first call is slow."])
+began = time.perf_counter()
+model.encode(texts)
+print("total", time.perf_counter() - began)
+"""
 
 
-def theirs(name: str, texts: list[str]) -> float:
-    model = SentenceTransformer(name, device="cpu")
-    model.encode(["A first call is slow."])
-    began = time.perf_counter()
-    model.encode(texts)
-    return time.perf_counter() - began
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Time sentence transformers.")
-    parser.add_argument("forum", type=Path, help="a CSV file with a `message` column")
-    parser.add_argument("--model", default="sentence-transformers/all-MiniLM-L6-v2")
-    parser.add_argument("--sentences", type=int, default=3000)
-    args = parser.parse_args()
-    with args.forum.open(encoding="utf-8-sig", newline="") as file:
+def measure(bench: Bench) -> str:
+    program = bench.build("--package", "engagement-text", "--features", "transformer", "--bench", "transformer")
+    with (bench.data / FORUM).open(encoding="utf-8-sig", newline="") as file:
         found = (part for row in csv.DictReader(file) for part in re.split(r"(?<=[.!?])\s+", row["message"]))
-        texts = list(dict.fromkeys(found))[: args.sentences]
-    rust, python = ours(args.model, texts), theirs(args.model, texts)
-    print(f"{len(texts)} sentences: ours {rust:.2f} s, sentence-transformers {python:.2f} s, {python / rust:.1f} times")
-
-
-if __name__ == "__main__":
-    main()
+        texts = list(dict.fromkeys(found))[: 20 if bench.is_trial else 3000]
+    path = bench.scratch / "sentences.json"
+    path.write_text(json.dumps(texts))
+    ours = bench.total(run, program["transformer"], MODEL, path)
+    theirs = bench.total(run, bench.tools / "torch/bin/python", "-c", PEER, MODEL, path)
+    row = [f"{len(texts):,}", *versus(ours, theirs)[:3]]
+    return table(["Sentences", "engagement", "sentence-transformers", "Ratio"], [row])

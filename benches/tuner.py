@@ -1,21 +1,13 @@
-"""Time the tuner's fitness function beside scikit-learn's, on one list of candidates.
-
-    tuner.py TABLE.csv [CANDIDATES]
-
-Our search draws the candidates and scores each by 10-fold AUC, with no cache. scikit-learn then scores the same ones
-on all cores. Neither time includes start-up or reading the table.
-"""
+"""The tuner's fitness function beside scikit-learn's on one list of candidates, and the whole genetic search."""
 
 import json
-import os
-import sys
 import time
 import warnings
 from statistics import mean
 from typing import Any
 
 import pandas as pd
-from compare import build, run
+from harness import Bench, duration, goal, table, versus
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
@@ -23,6 +15,8 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import scale
 from sklearn.tree import DecisionTreeClassifier
+
+TABLE, CANDIDATES = "tables/dropout.csv", 12
 
 
 def estimator(family: str, genes: dict[str, str]) -> Any:
@@ -50,14 +44,11 @@ def estimator(family: str, genes: dict[str, str]) -> Any:
     return DecisionTreeClassifier(**tree) if family == "tree" else RandomForestClassifier(int(genes["trees"]), **tree)
 
 
-def main() -> None:
+def measure(bench: Bench) -> str:
     warnings.simplefilter("ignore")
-    os.environ["PYTHONWARNINGS"] = "ignore"
-    families = [
-        json.loads(line) for line in run(build("--release", "--bench", "tuner"), *sys.argv[1:]).output.splitlines()
-    ]
-    table = pd.read_csv(sys.argv[1])
-    x, y = scale(table.drop(columns="y")), table["y"]
+    lines = bench.library("tuner", bench.data / TABLE, 1 if bench.is_trial else CANDIDATES).output.splitlines()
+    students = pd.read_csv(bench.data / TABLE)
+    x, y = scale(students.drop(columns="y")), students["y"]
 
     def score(estimators: list[Any]) -> float:
         folds = StratifiedKFold(10, shuffle=True, random_state=1)
@@ -66,20 +57,23 @@ def main() -> None:
         return float(mean(search.cv_results_["mean_test_score"]))
 
     score([DecisionTreeClassifier()])  # Starts the worker pool, outside the timing.
-    total = 0.0
-    for found in families:
+    rows, our_total, their_total = [], 0.0, 0.0
+    for found in map(json.loads, lines):
         began = time.perf_counter()
         their_auc = score([estimator(found["family"], dict(trial["settings"])) for trial in found["trials"]])
-        theirs, ours, auc = time.perf_counter() - began, found["seconds"], mean(t["score"] for t in found["trials"])
-        total += theirs
-        print(
-            f"{found['family']:<9} {ours:6.2f} s  scikit-learn {theirs:6.2f} s  {theirs / ours:5.1f} times"
-            f"  mean AUC {auc:.3f} against {their_auc:.3f}",
-            flush=True,
-        )
-    ours = sum(found["seconds"] for found in families)
-    print(f"all five  {ours:6.2f} s  scikit-learn {total:6.2f} s  {total / ours:5.1f} times")
+        theirs, auc = time.perf_counter() - began, mean(trial["score"] for trial in found["trials"])
+        aucs = [goal(f"{auc:.3f}", abs(auc - their_auc) <= 0.01), f"{their_auc:.3f}"]
+        rows.append([f"`{found['family']}`", *versus(found["seconds"], theirs), *aucs])
+        our_total, their_total = our_total + found["seconds"], their_total + theirs
+    rows.append(["All five", *versus(our_total, their_total, 15)])
+    return table(["Family", "engagement", "scikit-learn", "Ratio", "Target", "Mean AUC", "scikit-learn's"], rows)
 
 
-if __name__ == "__main__":
-    main()
+def measure_search(bench: Bench) -> str:
+    population, generations = (4, 1) if bench.is_trial else (100, 50)
+    budget = ("--population", str(population), "--generations", str(generations))
+    ours = bench.command("tune", bench.data / TABLE, "--target", "y", *budget, "--out", bench.scratch / "tune").seconds
+    peer = bench.peer("tuner_sklearn.py", bench.data / TABLE, 1 if bench.is_trial else CANDIDATES)
+    [hours] = peer.figures("extrapolates to {} h")
+    row = [f"{population} × {generations}", duration(ours), goal("1,800 s", ours < 1800), f"{hours:.1f} hours"]
+    return table(["Search", "engagement", "Target", "scikit-learn, extrapolated"], [row])

@@ -10,7 +10,7 @@ use engagement_text::{Progress, Space, Transformer};
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let [model, file] = &arguments[..] else {
-        println!("give a model's name and a JSON list of texts, or run benches/transformer.py");
+        println!("give a model's name and a JSON list of texts, or run benches/performance.py");
         return Ok(());
     };
     let texts: Vec<String> = serde_json::from_slice(&std::fs::read(file)?)?;
@@ -18,6 +18,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     let model = Transformer::download(model, Progress::NONE)?;
     let began = Instant::now();
     black_box(model.vectors(&texts)?);
-    println!("{}", began.elapsed().as_secs_f64());
+    println!("total {}", began.elapsed().as_secs_f64());
     Ok(())
 }
