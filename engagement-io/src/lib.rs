@@ -14,12 +14,21 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`CourseSource`] opens a `course.toml`, a bare log or a forum export. [`read_log`], [`RosterFile::read`] and [`read_table`]
-//! read one file.
-//! [`Privacy`] gives pseudonyms and leaves people out. [`Output`] writes a folder of results, all or nothing.
+//! | To | Use |
+//! |---|---|
+//! | Open a `course.toml`, a bare log or a forum export | [`CourseSource`] |
+//! | Read one log, or overlapping exports of it | [`read_log`], [`read_logs`]; [`LogFormat`] lists the kinds |
+//! | Read another file | [`RosterFile::read`], [`read_forum`], [`read_table`] |
+//! | Go through many courses | [`Site`] |
+//! | Give pseudonyms, or leave people out | [`Privacy`] |
+//! | Write a folder of results, all or nothing | [`Output`] |
 //!
-//! Tables may be gzipped; separated by commas, semicolons, tabs or bars; in UTF-8, UTF-16 or a legacy encoding; with
-//! any line ends; and with a title above the header. Columns are found by their headings, in any order and case.
+//! A log comes with a [`LogSummary`] of how it was understood. What a file leaves in doubt, such as
+//! whether `3/4/21` is in March, is an [`Error`] that names the line and the option that settles it.
+//!
+//! A table may be XLSX, ODS, JSON or, with the feature `parquet`, Parquet. Text may be gzipped; separated by commas,
+//! semicolons, tabs or bars; in UTF-8, UTF-16 or a legacy encoding; and have any line ends and a title above the
+//! header. Columns are found by their headings, in any order and case.
 
 mod course;
 mod course_file;
@@ -39,12 +48,12 @@ mod write;
 pub use course::{CourseSource, Provenance};
 pub use dates::DateOrder;
 pub use error::{Error, ErrorKind};
-pub use forum::*;
+pub use forum::{ForumSummary, is_forum, read_forum};
 pub use inspection::Inspection;
 pub use jiff::tz::TimeZone;
-pub use log::*;
-pub use privacy::*;
-pub use read::read_text;
+pub use log::{Field, LogFormat, LogOptions, LogSummary, Skip, Unreadable, read_log, read_logs};
+pub use privacy::{Identified, Key, People, Privacy, Removed};
+pub use read::{Container, read_text};
 pub use roster::{RosterFile, RosterSummary};
 pub use site::{Fingerprint, Loaded, Site, SiteCourse};
 pub use table::{TableFile, read_table};

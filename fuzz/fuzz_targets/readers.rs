@@ -14,8 +14,12 @@ const PARTS: &str = "<r><Relationship Id='1' Type='/worksheet' Target='1'/><Rela
 /// A zip file's checksums would turn nearly every changed input away, so XML is put into a workbook here.
 fn file(bytes: &[u8]) -> Vec<u8> {
     let parts: &[(&str, &[u8])] = match bytes {
-        [b'<', b'o', ..] => &[("content.xml", bytes)],
-        [b'<', ..] => &[("xl/workbook.xml", BOOK.as_bytes()), ("xl/_rels/workbook.xml.rels", PARTS.as_bytes()), ("xl/1", bytes)],
+        [b'<', ..] if bytes.windows(9).any(|word| word == b"table-row") => &[("content.xml", bytes)],
+        [b'<', ..] => &[
+            ("xl/workbook.xml", BOOK.as_bytes()),
+            ("xl/_rels/workbook.xml.rels", PARTS.as_bytes()),
+            ("xl/1", bytes),
+        ],
         _ => return bytes.to_vec(),
     };
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));

@@ -15,6 +15,9 @@ use crate::{Error, ErrorKind};
 /// How long before the start a date without a year may lie, rather than ten months after it.
 const EARLIEST_DAYS: i32 = 56;
 
+/// Fewer dates than this could be in order by chance once their days and months are swapped.
+const FEWEST_TO_SWAP: usize = 10;
+
 const SAME_BOTH_WAYS: &str = "dates that read the same both ways";
 
 /// Which number is which in a date such as `3/04/21`.
@@ -64,7 +67,7 @@ pub(crate) struct Clues<'a> {
     pub dates: &'a [(&'a [u8], Spelling, u64)],
     /// The dates of the rows from top to bottom, without immediate repeats, as indices into `dates`.
     pub sequence: &'a dyn Fn() -> Vec<usize>,
-    /// Moodle pads the month with a zero but not the day, and in English never puts the year first.
+    /// Moodle pads the month with a zero but not the day.
     pub is_moodle: bool,
     pub order: Option<DateOrder>,
     pub start: Option<Date>,
@@ -76,7 +79,7 @@ pub(crate) struct Reading {
     pub order: Option<(DateOrder, &'static str)>,
     /// For dates without a year: the start, and the place in the year after it from which dates lie before it.
     years: Option<(Date, i32)>,
-    /// A spreadsheet has swapped day and month in the dates that it rewrote, and they are swapped back.
+    /// A program has swapped day and month in the dates up to the 12th, and they are swapped back.
     pub is_swapped: bool,
 }
 
@@ -104,7 +107,9 @@ impl Reading {
     pub(crate) fn midnight(self, spelling: Spelling) -> Option<Time> {
         let found = match spelling {
             Spelling::Numbers { parts, .. } => self.order?.0.date(parts),
-            Spelling::Clear { year: Some(year), month, day } if self.is_swapped => date(year, day, month),
+            Spelling::Clear { year: Some(year), month, day } if self.is_swapped && day <= 12 => {
+                date(year, day, month)
+            }
             Spelling::Clear { year: Some(year), month, day } => date(year, month, day),
             Spelling::Clear { year: None, month, day } => {
                 let (start, cut) = self.years?;
@@ -154,12 +159,16 @@ impl Clues<'_> {
         if usual == Some(YearFirst) && 2 * dates(YearFirst).count() > all.len() {
             return Ok(Some((YearFirst, "the language of the header")));
         }
-        // Read the wrong way round, the days of one term turn into decades.
-        let span = |order| {
-            dates(order).max().zip(dates(order).min()).map(|(last, first)| last.duration_since(first))
-        };
-        if !self.is_moodle && dates(YearFirst).count() == all.len() && span(YearFirst) < span(DayFirst) {
-            return Err(self.ambiguous(first, "may have its year first or last", "year-first"));
+        // Read the wrong way round, the days of one term turn into decades, or into no dates at all.
+        let span = |order| Some(dates(order).max()?.duration_since(dates(order).min()?));
+        let lacks_last_year = all.iter().filter(|(_, [.., last], _)| last.year().is_none()).count();
+        let is_year_first_likelier =
+            span(YearFirst).map(|span| 2 * span) < span(DayFirst) || 2 * lacks_last_year > all.len();
+        if dates(YearFirst).count() == all.len() && is_year_first_likelier {
+            return match lacks_last_year {
+                0 => Err(self.ambiguous(first, "may have its year first or last", "year-first")),
+                _ => Ok(Some((YearFirst, "last numbers that can be no year"))),
+            };
         }
         if let (Some(&day), Some(&month)) = (only_day.first(), only_month.first()) {
             // A lone odd one out is a slip, and is reported as unreadable.
@@ -217,7 +226,7 @@ impl Clues<'_> {
     }
 
     /// A spreadsheet that expects the other order turns the days up to the 12th into wrong dates, and leaves the
-    /// later ones as text.
+    /// later ones as text. pandas before 2.0 does the same, but writes them all alike.
     fn is_swapped(&self, reading: Reading) -> Result<bool, Error> {
         let is_as_left = |&(_, spelling, _): &(&[u8], Spelling, u64)| match spelling {
             Spelling::Clear { day, .. } => day <= 12,
@@ -225,7 +234,16 @@ impl Clues<'_> {
         };
         let swapped = Reading { is_swapped: true, ..reading };
         let differs = |date: &(&[u8], Spelling, u64)| reading.midnight(date.1) != swapped.midnight(date.1);
-        let is_mixed = reading.order.is_some() && self.dates.iter().all(is_as_left);
+        if reading.order.is_none() {
+            // Only the order of the rows can show it. That of the distinct dates is quick to look at.
+            let distinct: Vec<usize> = (0..self.dates.len()).collect();
+            let is_proved =
+                |sequence: &[usize]| self.is_sorted(sequence, swapped) && !self.is_sorted(sequence, reading);
+            return Ok(distinct.len() >= FEWEST_TO_SWAP
+                && is_proved(&distinct)
+                && is_proved(&(self.sequence)()));
+        }
+        let is_mixed = self.dates.iter().all(is_as_left);
         let Some(doubtful) = self.dates.iter().position(differs).filter(|_| is_mixed) else {
             return Ok(false);
         };

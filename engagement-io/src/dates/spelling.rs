@@ -78,8 +78,13 @@ impl Spelling {
                 [compact / 10_000, compact / 100 % 100, compact % 100].map(|part| part as u16);
             return Some(Self::Clear { year: Some(year as i16), month, day });
         }
+        Decoder::texts_of_scrap(text).find_map(|text| Self::of_text(&text))
+    }
+
+    fn of_text(text: &str) -> Option<Self> {
+        let text = text.replace('년', "年").replace('월', "月").replace(['일', '日'], " 日 ");
         // The apostrophe in the Ukrainian Friday is a part of the word.
-        let text = fold(&Decoder::of([text]).text(text)).replace("'я", "я").replace('日', " 日 ");
+        let text = fold(&text).replace("'я", "я");
         let numbers =
             text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).map(|digits| {
                 let value = digits.parse().ok().filter(|_| digits.len() <= 4)?;

@@ -52,10 +52,8 @@ impl<'a> Stamp<'a> {
         let suffix = &suffix[suffix.iter().take_while(|byte| b"0123456789.,".contains(byte)).count()..];
         let hour = match suffix.trim_ascii_start() {
             [] => hour,
-            [b'Z' | b'+' | b'-', ..] | [b'U', b'T', b'C', ..] => {
-                let text = str::from_utf8(cell).ok()?;
-                let tidied = || text.replace(" UTC", "Z").replace(" +", "+").replace(" -", "-").parse().ok();
-                return Self::at(text.parse().ok().or_else(tidied)?, zone);
+            [b'Z' | b'+' | b'-', ..] | [b'U', b'T', b'C', ..] | b"GMT" => {
+                return Self::at(instant(str::from_utf8(cell).ok()?)?, zone);
             }
             b"AM" if hour <= 12 => hour % 12,
             b"PM" if hour <= 12 => hour % 12 + 12,
@@ -70,26 +68,25 @@ impl<'a> Stamp<'a> {
         })
     }
 
-    /// Reads a Unix time or a spreadsheet's serial date. The outer `None` is for a cell that is no such number.
+    /// Reads a Unix time, or a spreadsheet's serial date or time of day. The outer `None` is for any other cell.
     fn parse_number(cell: &[u8], zone: &TimeZone) -> Option<Option<Self>> {
         let (whole, rest) = cell.split_at(cell.iter().take_while(|byte| byte.is_ascii_digit()).count());
-        let fraction = match rest {
-            [] => 0.0,
-            [b'.' | b',', digits @ ..] => whole_number(digits)? as f64 / 10_f64.powi(digits.len() as i32),
-            _ => return None,
-        };
-        let number = whole_number(whole)?;
-        let unix =
-            |per_second: u64| Self::at(Timestamp::from_second((number / per_second) as i64).ok()?, zone);
+        let days = || str::from_utf8(cell).ok()?.replace(',', ".").parse::<f64>().ok();
         match whole.len() {
+            // In seconds, or thousandths, millionths or billionths of them.
+            10 | 13 | 16 | 19 if rest.is_empty() || days().is_some() => {
+                let seconds = Timestamp::from_second(whole_number(&whole[..10])? as i64);
+                Some(seconds.ok().and_then(|instant| Self::at(instant, zone)))
+            }
+            1 => {
+                let seconds = (days()? * 86_400.0).round();
+                (seconds < 86_400.0).then_some(Some(Self::Written(&[], seconds as u32)))
+            }
             // From the year 2000 on: a lower number is more likely a count of days or seconds.
-            5 if number >= 36_526 => {
-                let seconds = ((number as f64 + fraction - SERIAL_OF_1970) * 86_400.0).round();
+            5 if whole_number(whole)? >= 36_526 => {
+                let seconds = ((days()? - SERIAL_OF_1970) * 86_400.0).round();
                 Some(Time::from_seconds(seconds as i64).ok().map(Self::Exact))
             }
-            10 => Some(unix(1)),
-            13 => Some(unix(1_000)),
-            16 => Some(unix(1_000_000)),
             _ => None,
         }
     }
@@ -97,6 +94,16 @@ impl<'a> Stamp<'a> {
     fn at(instant: Timestamp, zone: &TimeZone) -> Option<Self> {
         wall_clock(instant, zone).map(Self::Exact)
     }
+}
+
+/// A time with an offset, as ISO 8601, a database or an e-mail writes it.
+fn instant(text: &str) -> Option<Timestamp> {
+    let tidied = || {
+        let spellings = [(" UTC", "Z"), (" GMT", "Z"), (" Z", "Z"), (" +", "+"), (" -", "-"), ("/", "-")];
+        spellings.iter().fold(text.to_owned(), |text, (found, iso)| text.replace(found, iso)).parse().ok()
+    };
+    let in_mail = || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok();
+    text.parse().ok().or_else(tidied).or_else(in_mail)
 }
 
 /// What the clocks in `zone` show at an instant.
@@ -142,6 +149,8 @@ mod tests {
             ("8 mai 2021 à 9h44", "8 mai 2021 à ", 35_040),
             ("8/5/2021 1:00 μ.μ.", "8/5/2021 ", 46_800),
             (" 2021-05-08 ", "2021-05-08", 0),
+            ("0,75", "", 64_800),
+            ("6.9444444444444447E-4", "", 60),
         ] {
             assert_eq!(
                 Stamp::parse(cell.as_bytes(), &TimeZone::UTC),
@@ -165,6 +174,9 @@ mod tests {
             ("2021-06-30T23:30:00Z", "2021-07-01 00:30"),
             ("2021-12-31 23:30:00 +02:00", "2021-12-31 21:30"),
             ("2021-12-31 23:30:00 UTC", "2021-12-31 23:30"),
+            ("1000000000999999999", "2001-09-09 02:46:40"),
+            ("2021/12/31 23:30:00 GMT", "2021-12-31 23:30"),
+            ("Wed, 30 Jun 2021 23:30:00 +0000", "2021-07-01 00:30"),
             ("44197.75", "2021-01-01 18:00"),
         ] {
             assert_eq!(

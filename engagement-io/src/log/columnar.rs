@@ -9,10 +9,11 @@ use engagement_core::{Fact, Time};
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::Format;
+use super::LogFormat;
 use super::interner::Interner;
 use super::layout::Layout;
-use super::scan::{RawRow, Scanned, Scanner};
+use super::scan::Scanner;
+use super::scanned::{RawRow, Scanned};
 use crate::dates::wall_clock;
 use crate::read::Rejoined;
 use crate::read::parquet::{Batch, Cells, Slice, Words};
@@ -115,12 +116,11 @@ impl Memo {
             Some(other) => Some(super::scan::clicks(other.text(at, &mut self.buffers[0]))?),
         };
         let when = match (&batch.columns[layout.time], batch.columns.get(layout.date)) {
-            (Cells::Clock { seconds, is_instant }, None) if layout.format != Format::Oulad => {
-                scanner.exact(match is_instant {
+            (Cells::Clock { seconds, is_instant }, None) if layout.format != LogFormat::Oulad => scanner
+                .exact(match is_instant {
                     true => wall_clock(Timestamp::from_second(seconds[at]).ok()?, &layout.zone)?,
                     false => Time::from_seconds(seconds[at]).ok()?,
-                })
-            }
+                }),
             (time, date) => {
                 let [first, second] = &mut self.buffers;
                 let cells = [time.text(at, first), date.map_or(&[], |date| date.text(at, second))];

@@ -59,7 +59,7 @@ impl fmt::Display for Field {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Format {
+pub enum LogFormat {
     /// Moodle's log report, in any language.
     Moodle,
     /// The log report from before Moodle 2.7.
@@ -75,14 +75,14 @@ pub enum Format {
     Table,
 }
 
-impl Format {
+impl LogFormat {
     /// Whether Moodle wrote it for people to read.
     pub(super) fn is_report(self) -> bool {
         matches!(self, Self::Moodle | Self::MoodleLegacy)
     }
 }
 
-impl fmt::Display for Format {
+impl fmt::Display for LogFormat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Moodle => "Moodle log",
@@ -111,9 +111,9 @@ const TABLE: Headings = &[
 ];
 
 /// The formats whose headings are never translated. Each is known by its first two.
-const FIXED: [(Format, Headings); 3] = [
+const FIXED: [(LogFormat, Headings); 3] = [
     (
-        Format::Logstore,
+        LogFormat::Logstore,
         &[
             (Field::Time, &["timecreated"]),
             (Field::StudentId, &["userid"]),
@@ -129,7 +129,7 @@ const FIXED: [(Format, Headings); 3] = [
         ],
     ),
     (
-        Format::Oulad,
+        LogFormat::Oulad,
         &[
             (Field::Student, &["id_student"]),
             (Field::Item, &["id_site"]),
@@ -141,7 +141,7 @@ const FIXED: [(Format, Headings); 3] = [
         ],
     ),
     (
-        Format::Xapi,
+        LogFormat::Xapi,
         &[
             (Field::StudentId, &["actor"]),
             (Field::Action, &["verb"]),
@@ -170,7 +170,7 @@ const REPORT: [Field; COLUMNS - 1] = [
 
 #[derive(Clone, Debug)]
 pub(super) struct Columns {
-    pub format: Format,
+    pub format: LogFormat,
     /// Moodle's report has none if its columns were found by their places alone.
     pub language: Option<&'static Language>,
     pub found: BTreeMap<Field, usize>,
@@ -183,16 +183,16 @@ impl Columns {
             let found = headings.iter().filter_map(|&(field, names)| Some((field, header.find(names)?)));
             Self { format, language: None, found: found.collect() }
         };
-        let is_it = |(_, headings): &(Format, Headings)| {
+        let is_it = |(_, headings): &(LogFormat, Headings)| {
             headings[..2].iter().all(|(_, names)| header.find(names).is_some())
         };
         let mut columns = match FIXED.into_iter().find(is_it) {
             Some((format, headings)) => own(format, headings),
-            None => own(Format::Table, TABLE).or_report(header, named.is_empty()),
+            None => own(LogFormat::Table, TABLE).or_report(header, named.is_empty()),
         };
         // An id that happens to be there must not overrule the column that the user chose.
         for (name, id) in [(Field::Student, Field::StudentId), (Field::Item, Field::ItemId)] {
-            if named.contains_key(&name) && columns.format == Format::Table {
+            if named.contains_key(&name) && columns.format == LogFormat::Table {
                 columns.found.remove(&id);
             }
         }
@@ -214,10 +214,14 @@ impl Columns {
         let first = header.names.iter().position(|name| !name.is_empty()).unwrap_or(0);
         let names = &header.names
             [first..header.names.iter().rposition(|name| !name.is_empty()).map_or(first, |last| last + 1)];
-        let is_whole = names.len() == COLUMNS
-            && (places[COLUMNS - 1].is_some() || names[COLUMNS - 1].to_ascii_lowercase().contains("ip"))
-            && places.iter().zip(first..).all(|(place, usual)| place.is_none_or(|place| place == usual));
         let known = places.iter().flatten().count();
+        let ends_with_address = places[COLUMNS - 1].is_some()
+            || names.last().is_some_and(|name| name.to_ascii_lowercase().contains("ip") || !name.is_ascii());
+        // A row of data can end like that too, but has a time.
+        let is_whole = names.len() == COLUMNS
+            && ends_with_address
+            && !names.iter().any(|name| name.contains(|c: char| c.is_ascii_digit()))
+            && places.iter().zip(first..).all(|(place, usual)| place.is_none_or(|place| place == usual));
         if is_whole && !has_student && (may_guess || known >= 4) {
             places = std::array::from_fn(|column| Some(first + column));
         }
@@ -233,13 +237,13 @@ impl Columns {
             return self;
         }
         self.found.extend(REPORT.into_iter().zip(places).filter_map(|(field, place)| Some((field, place?))));
-        (self.format, self.language) = (Format::Moodle, language.filter(|_| known >= 2));
+        (self.format, self.language) = (LogFormat::Moodle, language.filter(|_| known >= 2));
 
         let is_whole_legacy =
             names.len() == 6 && [time, address, student] == [1, 2, 3].map(|at| Some(first + at));
         let information = header.find(&["Information"]).or(is_whole_legacy.then_some(first + 5));
         if let (None, Some(information)) = (item.or(action), information) {
-            self.format = Format::MoodleLegacy;
+            self.format = LogFormat::MoodleLegacy;
             self.found.insert(Field::Item, information);
             if is_whole_legacy {
                 self.found.extend([(Field::Course, first), (Field::Action, first + 4)]);

@@ -9,7 +9,7 @@ use engagement_core::{Date, Item, Time};
 use super::export::Export;
 use super::labels::{Label, code};
 use super::layout::Layout;
-use super::{Format, LogOptions};
+use super::{LogFormat, LogOptions};
 use crate::error::quote;
 use crate::read::{Decoder, heading};
 use crate::{Error, ErrorKind};
@@ -29,7 +29,7 @@ pub(super) struct Course {
 impl Course {
     pub(super) fn new(cells: [&[u8]; 2], layout: &Layout) -> Self {
         let [course, run] = cells.map(|cell| code(&Decoder::of([cell]).text(cell)).to_owned());
-        let is_site = layout.format == Format::Logstore && course == "0";
+        let is_site = layout.format == LogFormat::Logstore && course == "0";
         let name = match is_site {
             true => String::new(),
             false if course.is_empty() || run.is_empty() => course + &run,
@@ -73,6 +73,11 @@ fn first_of_month(presentation: &str) -> Option<Date> {
     Date::new(year.parse().ok()?, month as i8 + 1, 1).ok()
 }
 
+/// The start of the presentation in a name such as `studentVle-AAA-2014J.parquet`.
+pub(super) fn start_in_name(path: &Path) -> Option<Date> {
+    path.file_name()?.to_str()?.split(|c: char| !c.is_ascii_alphanumeric()).find_map(first_of_month)
+}
+
 /// The rows of each course that the course column names.
 pub(super) fn named(exports: &[Export<'_>]) -> BTreeMap<String, u64> {
     let mut courses = BTreeMap::new();
@@ -106,9 +111,10 @@ pub(super) fn check(exports: &[Export<'_>], options: &LogOptions) -> Result<(), 
             );
             Err(Error::invalid(path, problem))
         }
-        _ => {
-            exports.iter().filter(|export| export.columns.format == Format::Moodle).try_for_each(check_report)
-        }
+        _ => exports
+            .iter()
+            .filter(|export| export.columns.format == LogFormat::Moodle)
+            .try_for_each(check_report),
     }
 }
 

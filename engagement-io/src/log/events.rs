@@ -42,7 +42,7 @@ fn stems(text: &str) -> impl Iterator<Item = String> {
         let letters: String = word.chars().filter(char::is_ascii_alphanumeric).collect();
         letters.to_ascii_lowercase().trim_end_matches(['a', 'e', 'o', 's']).to_owned()
     };
-    text.split([' ', '-']).map(stem).filter(|stem| !stem.is_empty())
+    text.split(' ').map(stem).filter(|stem| !stem.is_empty())
 }
 
 /// What stays the same between the wordings of a name.
@@ -124,6 +124,7 @@ mod tests {
         ] {
             assert_eq!(of_report(name, component, description), None, "{name}");
         }
+        assert_eq!(of_report("Usuario des-inscrito del curso", "", ""), Some("User unenrolled from course"));
         assert_eq!(of_report("Travail évalué", "Devoir", ""), Some("Submission graded"));
         assert_eq!(of_report("Informe de usuario del curso visto", "Sistema", ""), Some(VIEWED));
     }

@@ -9,9 +9,10 @@ use super::feed::Feed;
 use super::identity::Names;
 use super::labels::{self, Label};
 use super::layout::Layout;
-use super::scan::{RawRow, Scanner};
+use super::scan::Scanner;
+use super::scanned::RawRow;
 use super::times::{self, Midnights, Part};
-use super::{Field, Format, LogOptions};
+use super::{Field, LogFormat, LogOptions};
 use crate::read::{Decoder, Header, Sheet};
 use crate::{Error, ErrorKind};
 
@@ -43,7 +44,10 @@ impl<'a> Export<'a> {
         let columns = Columns::find(&header, &options.columns);
         columns.check(&header, &options.columns, path)?;
         let format = columns.format;
-        if format == Format::Oulad && options.start.is_none() && columns.get(Field::Presentation).is_none() {
+        let needs_start = format == LogFormat::Oulad && columns.get(Field::Presentation).is_none();
+        let start = options.start.or_else(|| super::courses::start_in_name(path).filter(|_| needs_start));
+        let options = &LogOptions { start, ..options.clone() };
+        if needs_start && start.is_none() {
             let problem = "counts days from the course's start; give that with `--start YYYY-MM-DD`, or `start` in \
                            the course file";
             return Err(Error::new(ErrorKind::YearMissing, path, problem));
@@ -56,7 +60,7 @@ impl<'a> Export<'a> {
 
     /// Nine columns under headings that we do not know are Moodle's only if its ids are where they should be.
     pub(super) fn check_guess(&self, options: &LogOptions) -> Result<(), Error> {
-        let is_guess = self.columns.format == Format::Moodle
+        let is_guess = self.columns.format == LogFormat::Moodle
             && self.columns.language.is_none()
             && options.columns.is_empty();
         if is_guess && self.scanners.iter().flat_map(|scanner| scanner.who.iter()).all(|(_, who)| who.id == 0)
@@ -70,7 +74,7 @@ impl<'a> Export<'a> {
     pub(super) fn label(&mut self) -> Result<(), Error> {
         self.names.decoder = Decoder::of(self.scanners.iter().flat_map(Scanner::cells));
         self.labels = Label::all(&self.scanners, self.names);
-        if self.columns.format == Format::Oulad && self.columns.get(Field::Component).is_none() {
+        if self.columns.format == LogFormat::Oulad && self.columns.get(Field::Component).is_none() {
             labels::add_kinds(&mut self.labels, self.path, self.names)?;
         }
         Ok(())

@@ -10,7 +10,8 @@ use rayon::prelude::*;
 
 use super::export::Export;
 use super::layout::Layout;
-use super::scan::{MOST_DATES, Scanned, Scanner};
+use super::scan::Scanner;
+use super::scanned::{MOST_DATES, Scanned};
 use super::times::{self, Part};
 use crate::read::{Chunk, Chunks, Records, Sheet};
 use crate::{Error, ErrorKind};

@@ -7,7 +7,7 @@ use engagement_core::{ActivityId, Item, LogBuilder, PersonId, Time};
 use foldhash::{HashMap, HashSet};
 
 use super::Skip;
-use super::columns::Format;
+use super::columns::LogFormat;
 use super::description::Id;
 use super::export::Export;
 use super::labels::{Label, code};
@@ -62,19 +62,19 @@ impl<T: Copy> Meaning<T> {
 #[derive(Clone, Copy)]
 pub(super) struct Names {
     pub decoder: Decoder,
-    pub format: Format,
+    pub format: LogFormat,
 }
 
 impl Names {
     pub(super) fn text(self, cell: &[u8]) -> String {
         let text = self.decoder.text(cell);
-        // Moodle guards text that looks like a formula with an apostrophe.
-        match text.strip_prefix('\'') {
-            Some(rest) if self.format.is_report() && rest.trim_start().starts_with(['=', '+', '-', '@']) => {
-                rest.into()
-            }
-            _ => text,
+        if !self.format.is_report() {
+            return text;
         }
+        // Moodle guards text that looks like a formula with an apostrophe, and some versions leave `&amp;` in.
+        let formula =
+            text.strip_prefix('\'').filter(|rest| rest.trim_start().starts_with(['=', '+', '-', '@']));
+        html_escape::decode_html_entities(formula.unwrap_or(&text)).trim().to_owned()
     }
 
     /// A person's name, or why the cell holds none.
@@ -83,7 +83,7 @@ impl Names {
         match name.as_str() {
             "" | "-" | "NULL" | "\\N" => Err(Skip::NoUser),
             _ if self.format.is_report() && is_guest(&name) => Err(Skip::Guest),
-            _ if self.format == Format::Oulad => Ok(code(&name).into()),
+            _ if self.format == LogFormat::Oulad => Ok(code(&name).into()),
             _ => Ok(name),
         }
     }
@@ -91,7 +91,7 @@ impl Names {
     /// What a column of ids has, if anything. Moodle's ids of 0 and below are not people.
     fn id(self, cell: &[u8]) -> Option<String> {
         let id = code(&self.text(cell)).to_owned();
-        let is_nobody = self.format == Format::Logstore && (id == "0" || id.starts_with('-'));
+        let is_nobody = self.format == LogFormat::Logstore && (id == "0" || id.starts_with('-'));
         (!id.is_empty() && !is_nobody).then_some(id)
     }
 }
@@ -233,7 +233,7 @@ impl People {
     ) -> Option<PersonId> {
         match self.owners.get(&enrolment.id) {
             Some(name) => Some(person(log, name, enrolment.id)),
-            None if names.format == Format::Logstore => {
+            None if names.format == LogFormat::Logstore => {
                 Some(log.person("", Some(&names.id(&enrolment.name)?)))
             }
             None => {

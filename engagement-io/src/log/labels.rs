@@ -5,7 +5,7 @@ use std::path::Path;
 use engagement_core::Item;
 use foldhash::{HashMap, HashSet};
 
-use super::Format;
+use super::LogFormat;
 use super::description::Id;
 use super::events::{self, VIEWED, capitalised};
 use super::export::Export;
@@ -37,15 +37,19 @@ pub(super) fn code(text: &str) -> &str {
 }
 
 /// The English name of an event that the log does not give in English.
-pub(super) fn english(format: Format, cells: &[Box<[u8]>; WHAT.len()], description: &[u8]) -> Option<String> {
+pub(super) fn english(
+    format: LogFormat,
+    cells: &[Box<[u8]>; WHAT.len()],
+    description: &[u8],
+) -> Option<String> {
     let [.., component, action, target, _] =
         cells.each_ref().map(|cell| String::from_utf8_lossy(cell.trim_ascii()));
     match format {
-        Format::Moodle => {
+        LogFormat::Moodle => {
             events::of_report(&action, &component, &String::from_utf8_lossy(description)).map(Into::into)
         }
-        Format::MoodleLegacy => events::of_old_action(old_action(&action).0).map(Into::into),
-        Format::Logstore => Some(match class(&action) {
+        LogFormat::MoodleLegacy => events::of_old_action(old_action(&action).0).map(Into::into),
+        LogFormat::Logstore => Some(match class(&action) {
             Some((component, class)) => events::of_class(component, class),
             None => events::of_class(&component, format!("{target}_{action}").trim_start_matches('_')),
         }),
@@ -88,8 +92,9 @@ impl Label {
             }
         }
         let label = |what: &What| Self::new(what, english.get(&what.cells[2..5]).copied(), names);
-        let is_course_view =
-            |what: &&What| names.format == Format::Moodle && what.english.as_deref() == Some("Course viewed");
+        let is_course_view = |what: &&What| {
+            names.format == LogFormat::Moodle && what.english.as_deref() == Some("Course viewed")
+        };
         // In a language that we do not know, this is how the course's own page can be told from material.
         let pages: HashSet<String> = whats().filter(is_course_view).map(|what| label(what).item).collect();
         let label = |(_, what): (_, &What)| match label(what) {
@@ -110,23 +115,21 @@ impl Label {
         let id = code(&id).to_owned();
         let glossed =
             |action: &str| english.map_or(action.to_owned(), |english| format!("{action} ({english})"));
-        // Some versions of Moodle leave `&amp;` in, and users write their patterns for the name that they see.
-        let shown = |item: &str| html_escape::decode_html_entities(item).trim().to_owned();
+        // Users write their patterns for the name that they see, in which one space looks like another.
+        let item = item.replace(['\u{a0}', '\u{202f}'], " ");
         match names.format {
-            Format::Moodle => {
-                Self { item: shown(&item), id, module: what.module, component, action: glossed(&action) }
-            }
-            Format::MoodleLegacy => {
+            LogFormat::Moodle => Self { item, id, module: what.module, component, action: glossed(&action) },
+            LogFormat::MoodleLegacy => {
                 let (words, address) = old_action(&action);
                 let module = words.split(' ').next().unwrap_or_default();
                 let component = component_name(module);
                 let item = match module {
                     "course" => format!("Course: {course}"),
-                    "user" => format!("User: {}", shown(&item)),
+                    "user" => format!("User: {item}"),
                     _ if !address.is_empty() && !address.contains("/mod/") || item.is_empty() => {
                         "System".into()
                     }
-                    _ => format!("{component}: {}", shown(&item)),
+                    _ => format!("{component}: {item}"),
                 };
                 let id = address.split_once(&format!("/mod/{module}/view.php?id=")).map_or("", |(_, id)| id);
                 let module = id.split(|c: char| !c.is_ascii_digit()).next().and_then(|id| id.parse().ok());
@@ -138,7 +141,7 @@ impl Label {
                     ..Self::default()
                 }
             }
-            Format::Logstore => {
+            LogFormat::Logstore => {
                 let plugin = class(&action).map_or(&*component, |(plugin, _)| plugin);
                 let (component, is_module) = (component_name(plugin), plugin.starts_with("mod_"));
                 let action = english.unwrap_or(VIEWED).to_owned();
@@ -153,7 +156,7 @@ impl Label {
                 };
                 Self { item, id, module: 0, component, action }
             }
-            Format::Oulad => Self { item: code(&item).into(), id, module: 0, component, action },
+            LogFormat::Oulad => Self { item: code(&item).into(), id, module: 0, component, action },
             _ => Self { item, id, module: what.module, component, action },
         }
     }
@@ -190,12 +193,19 @@ pub(super) fn unify(exports: &mut [Export<'_>]) {
     let mut newest_first: Vec<&mut Export<'_>> = exports.iter_mut().collect();
     // This leaves a single export alone, without a pass over its rows.
     newest_first.sort_by_cached_key(|export| std::cmp::Reverse(export.span().map(|(_, last)| last)));
-    let (mut by_id, mut by_module) = (HashMap::<String, String>::default(), HashMap::<Id, String>::default());
+    let (mut by_id, mut by_module) =
+        (HashMap::<String, String>::default(), HashMap::<Id, Vec<String>>::default());
     for export in &mut newest_first {
         let mut labels: Vec<&mut Label> = export.labels.iter_mut().flatten().collect();
         labels.sort_unstable_by(|a, b| (&a.item, a.module).cmp(&(&b.item, b.module)));
         let is_material = |label: &Label| label.module != 0 && Item::names_material(&label.item);
-        let newer = |label: &Label| by_module.get(&label.module).filter(|_| is_material(label)).cloned();
+        // A module can have several names in one export, and a name that a newer one has too is not out of date.
+        let newer = |label: &Label| {
+            let names = by_module
+                .get(&label.module)
+                .filter(|names| is_material(label) && !names.contains(&label.item))?;
+            names.first().cloned()
+        };
         let renamed: HashMap<String, String> =
             labels.iter().filter_map(|label| Some((label.item.clone(), newer(label)?))).collect();
         for label in &mut labels {
@@ -204,7 +214,10 @@ pub(super) fn unify(exports: &mut [Export<'_>]) {
         }
         for label in labels {
             if is_material(label) {
-                by_module.entry(label.module).or_insert_with(|| label.item.clone());
+                let names = by_module.entry(label.module).or_default();
+                if names.last() != Some(&label.item) {
+                    names.push(label.item.clone());
+                }
             }
             if !label.id.is_empty() && !label.item.is_empty() {
                 by_id.entry(label.id.clone()).or_insert_with(|| label.item.clone());

@@ -6,7 +6,7 @@ use engagement_core::Date;
 use jiff::tz::TimeZone;
 
 use super::LogOptions;
-use super::columns::{Columns, Field, Format};
+use super::columns::{Columns, Field, LogFormat};
 use crate::error::quote;
 use crate::read::{Header, Record};
 
@@ -16,7 +16,8 @@ pub(super) const WHAT: [Field; 6] =
 
 /// The columns, in the form that is quickest to use. A missing one is past the end of every row, and so empty.
 pub(super) struct Layout {
-    pub format: Format,
+    pub format: LogFormat,
+    pub separator: u8,
     pub time: usize,
     pub date: usize,
     pub student: usize,
@@ -33,6 +34,8 @@ pub(super) struct Layout {
     pub what_spans: Vec<RangeInclusive<usize>>,
     /// A row may lack its last cells, but none of those that say who did what, and when.
     pub widths: RangeInclusive<usize>,
+    /// A readable row with fewer cells has been cut short.
+    pub whole: usize,
     /// The columns up to the last that has a heading.
     pub headed: usize,
     /// All the columns that are read.
@@ -51,11 +54,12 @@ impl Layout {
         let mut present: Vec<usize> =
             WHAT.into_iter().chain([Field::Presentation]).filter_map(|field| columns.get(field)).collect();
         present.sort_unstable();
-        let needed =
-            columns.found.iter().filter(|(field, _)| ![Field::Affected, Field::RealUser].contains(field));
+        let optional = [Field::Affected, Field::RealUser, Field::Origin];
+        let needed = columns.found.iter().filter(|(field, _)| !optional.contains(field));
         let course = [Field::Course, Field::Presentation].map(column);
         Self {
             format: columns.format,
+            separator: header.separator,
             time: column(Field::Time),
             date: column(Field::Date),
             student: column(Field::Student),
@@ -69,6 +73,7 @@ impl Layout {
             what: WHAT.map(column),
             what_spans: present.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..=run[run.len() - 1]).collect(),
             widths: needed.map(|(_, column)| column + 1).max().unwrap_or(0)..=header.names.len(),
+            whole: columns.get(Field::Origin).map_or(0, |origin| origin + 1),
             headed: header.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1),
             #[cfg(feature = "parquet")]
             used: columns.found.values().copied().collect(),
@@ -76,18 +81,6 @@ impl Layout {
             start: options.start,
             only: options.course.clone().filter(|course| course != LogOptions::ALL_COURSES),
         }
-    }
-
-    /// Whether a cell and the next are one, which a spreadsheet has split at a semicolon, as in `Q &amp; A`.
-    pub(super) fn is_split(&self, record: Record<'_>, cell: usize) -> bool {
-        let text = record.cell(cell);
-        let name =
-            text.iter().rev().take(8).take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'#');
-        let (before, name) = text.split_at(text.len() - name.count());
-        let is_entity = matches!(name, b"amp" | b"nbsp" | b"quot" | b"lt" | b"gt" | [b'#', _, ..]);
-        let goes_on = || record.cell(cell + 1).starts_with(b" ") && !text.starts_with(b" ");
-        is_entity && before.ends_with(b"&")
-            || cell == self.what[0] && record.filled() > self.headed && goes_on()
     }
 }
 
@@ -108,7 +101,7 @@ impl Fault {
             Self::Width => {
                 format!("the header has {} cells, but this row has {}", layout.widths.end(), record.len())
             }
-            Self::Time if layout.format == Format::Oulad => {
+            Self::Time if layout.format == LogFormat::Oulad => {
                 format!("{} is not a number of days from a known start", time())
             }
             Self::Time => format!("{} is not a date and time, such as 2024-09-30 14:05", time()),

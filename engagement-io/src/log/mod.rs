@@ -13,15 +13,16 @@ mod interner;
 mod labels;
 mod languages;
 mod layout;
+mod mend;
 mod overlap;
 mod resolve;
 mod scan;
+mod scanned;
 mod spill;
 mod summary;
 mod times;
 
-pub use crate::read::Container;
-pub use columns::{Field, Format};
+pub use columns::{Field, LogFormat};
 pub use summary::{LogSummary, Skip, Unreadable};
 
 pub(crate) use spill::Spill;
@@ -61,7 +62,7 @@ impl LogOptions {
     pub const ALL_COURSES: &str = "*";
 }
 
-/// Reads a log in any [`Format`] and any [`Container`]. It may be gzipped.
+/// Reads a log in any [`LogFormat`] and any [`Container`](crate::Container). It may be gzipped.
 ///
 /// Rows that are no student's activity, and a few unreadable ones, are left out and accounted for in the summary.
 /// IP addresses are never read. An event of Moodle's that is not in English keeps its name, and gains the English

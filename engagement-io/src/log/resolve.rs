@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::description::Id;
 use super::export::Export;
 use super::identity::{Debuts, Items, Meaning, People};
-use super::scan::{MOST_LISTED, RawRow, Scanned};
+use super::scanned::{MOST_LISTED, RawRow, Scanned};
 use super::times::{Part, time};
 use super::{Skip, Unreadable};
 use crate::error::quote;

@@ -8,43 +8,12 @@ use super::courses::{Course, Faults};
 use super::description::{self, Id, Subject};
 use super::interner::Interner;
 use super::layout::{Fault, Layout, WHAT};
-use super::{Format, Skip, labels};
+use super::mend::mend;
+use super::scanned::{MOST_LISTED, RawRow, SECOND_BITS, Scanned};
+use super::{LogFormat, Skip, labels};
 use crate::dates::{Spelling, Stamp, whole_number};
 use crate::number::Number;
 use crate::read::{Chunk, Record, Records, Rejoined};
-
-/// A row's time is the number of its date, above this many bits of seconds since midnight.
-const SECOND_BITS: u32 = 17;
-/// The most distinct dates that a log can have: those of 89 years.
-pub(super) const MOST_DATES: usize = 1 << (32 - SECOND_BITS);
-/// The most unreadable rows that are listed.
-pub(super) const MOST_LISTED: usize = 20;
-
-/// A row, as numbers in one scanner's interners. It has the size of the finished row, which reuses its memory.
-#[derive(Clone, Copy)]
-pub(super) struct RawRow {
-    pub who: u32,
-    pub what: u32,
-    pub when: u32,
-}
-
-impl RawRow {
-    #[inline]
-    pub(super) fn date(self) -> usize {
-        (self.when >> SECOND_BITS) as usize
-    }
-
-    /// The same at that time of day on the date of another number.
-    #[inline]
-    pub(super) fn on(self, date: u32) -> Self {
-        Self { when: date << SECOND_BITS | self.seconds(), ..self }
-    }
-
-    #[inline]
-    pub(super) fn seconds(self) -> u32 {
-        self.when & ((1 << SECOND_BITS) - 1)
-    }
-}
 
 /// A name, and the first user id of a row that has it.
 #[derive(Clone, Default)]
@@ -96,58 +65,6 @@ pub(super) struct Enrolment {
     pub id: Id,
 }
 
-/// What one chunk held.
-#[derive(Default)]
-pub(super) struct Scanned {
-    pub number: usize,
-    pub rows: Vec<RawRow>,
-    pub counts: Vec<u32>,
-    /// The number of line ends.
-    pub lines: u64,
-    /// The index and the line of each row that is not on the line after the row before it.
-    pub jumps: Vec<(usize, u64)>,
-    /// Whether its last row, if it has one, stops short.
-    pub is_cut: Option<bool>,
-    pub mended_rows: u64,
-    pub unreadable_rows: u64,
-    /// The line and the cause of the first few.
-    pub unreadable: Vec<(u64, String)>,
-    /// The line after that of the last row.
-    pub next_line: u64,
-}
-
-impl Scanned {
-    /// Adds a row from this line of the chunk.
-    #[inline]
-    pub(super) fn keep(&mut self, row: RawRow, line: u64) {
-        if line != self.next_line {
-            self.jumps.push((self.rows.len(), line));
-        }
-        self.next_line = line + 1;
-        self.rows.push(row);
-    }
-
-    /// Gives up its rows and their counts.
-    pub(super) fn take_rows(&mut self) -> (Vec<RawRow>, Vec<u32>) {
-        self.jumps = Vec::new();
-        (std::mem::take(&mut self.rows), std::mem::take(&mut self.counts))
-    }
-
-    /// The number of line ends before a row in this chunk.
-    pub(super) fn line_of(jumps: &[(usize, u64)], row: usize) -> u64 {
-        let (since, line) =
-            jumps[..jumps.partition_point(|jump| jump.0 <= row)].last().copied().unwrap_or((0, 0));
-        line + (row - since) as u64
-    }
-
-    pub(super) fn reject(&mut self, line: u64, cause: impl FnOnce() -> String) {
-        self.unreadable_rows += 1;
-        if self.unreadable.len() < MOST_LISTED {
-            self.unreadable.push((line, cause()));
-        }
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Scanner {
     pub who: Interner<Who>,
@@ -186,12 +103,11 @@ impl Scanner {
         scanned.rows.clear();
         let mut rejoined = Rejoined::default();
         while let Some(mut record) = records.next(chunk) {
-            if record.len() > layout.headed && layout.format == Format::Moodle {
-                let is_split = |cell| layout.is_split(record, cell);
-                if (0..record.len() - 1).any(is_split) {
-                    record = rejoined.of(record, is_split);
-                    scanned.mended_rows += 1;
-                }
+            if record.len() > layout.headed
+                && let Some(mended) = mend(layout, record, &mut rejoined)
+            {
+                record = mended;
+                scanned.mended_rows += 1;
             }
             self.take(layout, record, &mut scanned);
         }
@@ -212,7 +128,7 @@ impl Scanner {
         self.course = None;
         match self.row(layout, record, scanned) {
             Ok(row) => {
-                scanned.is_cut = Some(false);
+                scanned.is_cut = Some(record.len() < layout.whole);
                 row.iter().for_each(|&row| scanned.keep(row, record.line));
                 return Some(row);
             }
@@ -273,8 +189,11 @@ impl Scanner {
             course,
             (scanned.number, record.line),
         );
-        let mut skip =
-            matches!(record.cell(layout.origin).trim_ascii(), b"cli" | b"restore").then_some(Skip::Automatic);
+        let mut skip = match record.cell(layout.origin).trim_ascii() {
+            b"cli" | b"restore" => Some(Skip::Automatic),
+            b"repeat" if layout.format == LogFormat::Xapi => Some(Skip::SentAgain),
+            _ => None,
+        };
         if let Some(course) = course.map(|course| self.courses.at_mut(course)) {
             course.rows += u64::from(when.is_some());
             if !course.is_wanted {
@@ -314,7 +233,8 @@ impl Scanner {
             [span] => record.span(span.clone()),
             spans => joined(&mut self.key, spans.iter().map(|span| record.span(span.clone()))),
         };
-        let tag = module << 2 | u64::from(skip.is_some()) << 1 | u64::from(description.is_empty());
+        let tag =
+            module << 5 | skip.map_or(0, |skip| 1 + skip as u64) << 1 | u64::from(description.is_empty());
         let (number, what) = self.what.intern(key, tag, || {
             let cells = layout.what.map(|column| Box::from(record.cell(column)));
             let english = labels::english(layout.format, &cells, description);
@@ -373,7 +293,7 @@ impl Scanner {
         course: Option<u32>,
         place: (usize, u64),
     ) -> Option<u32> {
-        if layout.format == Format::Oulad {
+        if layout.format == LogFormat::Oulad {
             let day_0 =
                 course.map_or_else(|| layout.start?.try_into().ok(), |course| self.courses.at(course).day_0);
             return self.numbered_day(time, day_0);

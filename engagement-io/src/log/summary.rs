@@ -6,7 +6,7 @@ use std::fmt;
 use engagement_core::Time;
 use serde::Serialize;
 
-use super::columns::{Field, Format};
+use super::columns::{Field, LogFormat};
 use crate::{Container, DateOrder};
 
 /// Why a readable row is no student's activity.
@@ -28,10 +28,12 @@ pub enum Skip {
     NoClicks,
     /// It is of the site's own pages, such as that for logging in.
     NoCourse,
+    /// It is an xAPI statement that the file has had already, with the same id.
+    SentAgain,
 }
 
 impl Skip {
-    pub(super) const ALL: [Self; 7] = [
+    pub(super) const ALL: [Self; 8] = [
         Self::NoUser,
         Self::Guest,
         Self::LoggedInAs,
@@ -39,6 +41,7 @@ impl Skip {
         Self::UnknownNamesake,
         Self::NoClicks,
         Self::NoCourse,
+        Self::SentAgain,
     ];
 }
 
@@ -52,6 +55,7 @@ impl fmt::Display for Skip {
             Self::UnknownNamesake => "By one of several namesakes, with no id to tell which",
             Self::NoClicks => "With a count of 0",
             Self::NoCourse => "Outside any course",
+            Self::SentAgain => "The same statement again",
         })
     }
 }
@@ -79,7 +83,7 @@ pub struct LogSummary {
     /// The latest time.
     pub last: Option<Time>,
     /// The kind of log.
-    pub format: Format,
+    pub format: LogFormat,
     /// Moodle's code for the language of the header, such as `es`.
     pub language: Option<&'static str>,
     /// The kind of file.
@@ -98,7 +102,7 @@ pub struct LogSummary {
     pub date_order_from: Option<&'static str>,
     /// Whether the dates had no year, and took it from the start date.
     pub year_from_start: bool,
-    /// Whether a spreadsheet had swapped day and month in the dates up to the 12th, and they were swapped back.
+    /// Whether a spreadsheet or pandas had swapped day and month in the dates up to the 12th, and they were swapped back.
     pub dates_swapped_back: bool,
     /// Whether most rows run from newest to oldest, so that ties were reversed too.
     pub newest_first: bool,
@@ -106,7 +110,7 @@ pub struct LogSummary {
     pub skipped: BTreeMap<Skip, u64>,
     /// How many more rows were in another export too.
     pub repeated_rows: u64,
-    /// How many rows had a cell that was split at a semicolon, and was joined again.
+    /// How many rows had a cell that was split in two, as at the semicolon of `&amp;`, and was joined again.
     pub mended_rows: u64,
     /// How many more rows could not be read.
     pub unreadable_rows: u64,
@@ -145,7 +149,7 @@ impl fmt::Display for LogSummary {
             line("years", &"from the start date")?;
         }
         if self.dates_swapped_back {
-            line("dates", &"day and month swapped back, where a spreadsheet had swapped them")?;
+            line("dates", &"day and month swapped back, where another program had swapped them")?;
         }
         line("ties", &if self.newest_first { "newest first, like most rows" } else { "oldest first" })?;
         self.skipped

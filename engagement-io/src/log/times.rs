@@ -7,7 +7,8 @@ use foldhash::HashMap;
 
 use super::LogOptions;
 use super::export::Export;
-use super::scan::{Day, MOST_DATES, RawRow, Scanned, Scanner};
+use super::scan::{Day, Scanner};
+use super::scanned::{MOST_DATES, RawRow, Scanned};
 use crate::dates::{Clues, Reading, Spelling};
 use crate::{DateOrder, Error, ErrorKind};
 
@@ -96,7 +97,7 @@ impl Midnights {
             }
             sequence
         };
-        let is_moodle = columns.language.is_some();
+        let is_moodle = columns.format.is_report();
         let clues =
             Clues { path, dates: &dates, sequence: &sequence, is_moodle, order, start: options.start };
         let reading =

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use memchr::{memchr, memrchr, memrchr2};
+use memchr::{memchr, memchr2, memrchr, memrchr2};
 
 use super::is_line_end;
 use super::limits::{LONGEST_RECORD, long_record};
@@ -68,6 +68,7 @@ impl Chunks {
             grow(buffer, filled + self.size);
             let read = read_fully(&mut self.source.bytes, &mut buffer[filled..filled + self.size])?;
             filled += read;
+            check_first_line(&buffer[..filled])?;
             if read < self.size {
                 break filled;
             }
@@ -92,8 +93,16 @@ impl Chunks {
     }
 }
 
+/// Refuses a first line that is too long. A chunk is cut as soon as it can be, so a long line comes first in one.
+pub(super) fn check_first_line(bytes: &[u8]) -> io::Result<()> {
+    match bytes.get(..=LONGEST_RECORD) {
+        Some(start) if memchr2(b'\n', b'\r', start).is_none() => Err(long_record()),
+        _ => Ok(()),
+    }
+}
+
 /// Fills `buffer` unless the source ends first, so that chunks do not depend on how reads happen to be split.
-pub(super) fn read_fully(source: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
+fn read_fully(source: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
     let mut filled = 0;
     while filled < buffer.len() {
         match source.read(&mut buffer[filled..]) {

@@ -1,13 +1,13 @@
 //! Opens a table: finds its separator and its header, below any title.
 
 use std::cmp::Reverse;
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 
-use super::chunks::{CHUNK, read_fully};
-use super::limits::{MOST_COLUMNS, MOST_TITLE_ROWS, too_wide};
+use super::chunks::{CHUNK, check_first_line};
+use super::limits::{LONGEST_RECORD, MOST_COLUMNS, MOST_TITLE_ROWS, too_wide};
 use super::source::Source;
-use super::{Chunk, Chunks, Container, Decoder, Record, Records, Refusal};
+use super::{Chunk, Chunks, Container, Decoder, Record, Records, Refusal, count_lines};
 use crate::Error;
 use crate::error::quote;
 
@@ -41,6 +41,14 @@ impl Header {
             .iter()
             .map(|name| heading(name))
             .find_map(|name| self.headings.iter().position(|found| *found == name))
+    }
+
+    /// Whether it looks like a whole line of CSV in one cell.
+    fn is_wrapped(&self) -> bool {
+        let mut names = self.names.iter().filter(|name| !name.is_empty());
+        self.container.has_header()
+            && names.next().is_some_and(|name| name.contains(','))
+            && names.next().is_none()
     }
 
     /// Refuses a column whose heading is used twice, since either could be meant.
@@ -86,7 +94,12 @@ impl Sheet {
         for number in 0..MOST_SHEETS {
             let opened = Source::open(path, number).and_then(|source| {
                 let has_sheets = source.container == Container::Workbook;
-                Ok((has_sheets, Self::find_header(source, &score)?))
+                let found = Self::find_header(source, &score)?;
+                let unwrapped = match found.as_ref().is_some_and(|(_, sheet)| sheet.header.is_wrapped()) {
+                    true => Self::find_header(Source::open(path, number)?.unwrapped()?, &score)?,
+                    false => None,
+                };
+                Ok((has_sheets, found.into_iter().chain(unwrapped)))
             });
             let (has_sheets, found) = match opened {
                 Err(cause) if number > 0 && cause.kind() == io::ErrorKind::NotFound => break,
@@ -106,15 +119,21 @@ impl Sheet {
         mut source: Source,
         score: impl Fn(&Header) -> usize,
     ) -> io::Result<Option<(usize, Self)>> {
-        let (container, mut head) = (source.container, vec![0; CHUNK]);
-        let read = read_fully(&mut source.bytes, &mut head)?;
-        head.truncate(read);
-        if head.starts_with(b"%PDF") || container == Container::Text && head[..read.min(1024)].contains(&0) {
+        let (container, mut head) = (source.container, Vec::with_capacity(CHUNK));
+        source.bytes.by_ref().take(CHUNK as u64).read_to_end(&mut head)?;
+        // A header of thousands of columns can be longer than that.
+        if count_lines(&head) == 0 {
+            source.bytes.by_ref().take(LONGEST_RECORD as u64).read_to_end(&mut head)?;
+        }
+        // Text may have a stray zero byte, but a binary file begins with many.
+        let zeros = head.iter().take(1024).filter(|&&byte| byte == 0).count();
+        if head.starts_with(b"%PDF") || container == Container::Text && zeros > 2 {
             return Err(super::limits::refuse(
                 "is a binary file, such as a PDF or an old or locked Excel workbook; save or download it as CSV or XLSX",
             ));
         }
 
+        check_first_line(&head)?;
         let chunk = Chunk::of(&head);
         let mut best: Option<(_, Header, _)> = None;
         for &separator in if container == Container::Text { &SEPARATORS[..] } else { b"," } {

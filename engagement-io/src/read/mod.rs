@@ -4,6 +4,7 @@
 //! in `Source::open` that knows its first bytes. Logs, rosters, forums and tables can then all be read from it.
 
 mod chunks;
+mod decoder;
 mod header;
 mod json;
 mod limits;
@@ -14,12 +15,13 @@ mod rows;
 mod source;
 pub(crate) mod words;
 mod workbook;
+mod wrapped;
 
 pub(crate) use chunks::{Chunk, Chunks};
+pub(crate) use decoder::Decoder;
 pub(crate) use header::{Header, Sheet, heading};
 pub(crate) use limits::Refusal;
 pub(crate) use records::{Record, Records, Rejoined};
-pub(crate) use source::Decoder;
 pub use source::{Container, read_text};
 
 fn is_line_end(byte: u8) -> bool {

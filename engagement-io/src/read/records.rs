@@ -15,6 +15,8 @@ use super::{Chunk, count_lines, is_line_end};
 
 /// The bytes that are classified at once.
 pub(super) const BLOCK: usize = 64;
+/// How many bytes of a chunk may be searched in vain for closing quotes, before each search ends with its line.
+const MOST_SEARCHED: usize = 4 << 20;
 
 /// One row of a table.
 #[derive(Clone, Copy)]
@@ -81,13 +83,13 @@ impl Rejoined {
         Record { bytes: &self.bytes, starts: &self.starts, line, is_broken: false }
     }
 
-    /// The record with a semicolon, in place of a separator, after each cell that `is_split`.
-    pub(crate) fn of(&mut self, record: Record<'_>, is_split: impl Fn(usize) -> bool) -> Record<'_> {
+    /// The record in which each cell that `joint` gives a byte for is joined to the next by that byte.
+    pub(crate) fn of(&mut self, record: Record<'_>, joint: impl Fn(usize) -> Option<u8>) -> Record<'_> {
         (self.bytes, self.starts) = (vec![b'"'], vec![0]);
         for (index, cell) in record.cells().enumerate() {
             self.bytes.extend_from_slice(cell);
-            if index + 1 < record.len() && is_split(index) {
-                self.bytes.push(b';');
+            if let Some(joint) = joint(index).filter(|_| index + 1 < record.len()) {
+                self.bytes.push(joint);
             } else {
                 self.bytes.extend_from_slice(b"\"\0\"");
                 self.starts.push(self.bytes.len() as u32 - 1);
@@ -104,29 +106,31 @@ pub(crate) struct Records {
     separator: u8,
     at: usize,
     line: u64,
+    searched_in_vain: usize,
     starts: Vec<u32>,
-    careful: csv_core::Reader,
+    /// It takes a while to make, and most files never need it.
+    careful: Option<csv_core::Reader>,
     /// The careful reader's cells, with quotes around each so that they look like the others.
     rewritten: Vec<u8>,
 }
 
 impl Records {
     pub(crate) fn new(separator: u8) -> Self {
-        let careful = csv_core::ReaderBuilder::new().delimiter(separator).build();
         Self {
             level: Level::new(),
             separator,
             at: 0,
             line: 0,
+            searched_in_vain: 0,
             starts: Vec::new(),
-            careful,
+            careful: None,
             rewritten: Vec::new(),
         }
     }
 
     /// Gets ready for another chunk, and returns the number of line ends in the last.
     pub(crate) fn rewind(&mut self) -> u64 {
-        self.at = 0;
+        (self.at, self.searched_in_vain) = (0, 0);
         std::mem::take(&mut self.line)
     }
 
@@ -193,12 +197,17 @@ impl Records {
     /// Reads any record, and says whether it is sound.
     #[cold]
     fn split_carefully(&mut self, bytes: &[u8]) -> bool {
+        let line_len = memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len());
+        let bytes = bytes.get(..=line_len).filter(|_| self.searched_in_vain > MOST_SEARCHED).unwrap_or(bytes);
         let (mut text, mut ends) = (vec![0; 512], vec![0; 16]);
         let (mut read, mut written, mut cells) = (0, 0, 0);
-        self.careful.reset();
+        let careful = self
+            .careful
+            .get_or_insert_with(|| csv_core::ReaderBuilder::new().delimiter(self.separator).build());
+        careful.reset();
         loop {
             let (result, more_read, more_written, more_cells) =
-                self.careful.read_record(&bytes[read..], &mut text[written..], &mut ends[cells..]);
+                careful.read_record(&bytes[read..], &mut text[written..], &mut ends[cells..]);
             (read, written, cells) = (read + more_read, written + more_written, cells + more_cells);
             match result {
                 ReadRecordResult::InputEmpty => {}
@@ -224,7 +233,8 @@ impl Records {
                 .concat();
                 let Some(found) = memmem::find(&raw[searched..], &proper) else {
                     self.starts.truncate(1);
-                    self.at += memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len());
+                    self.at += line_len;
+                    self.searched_in_vain += read;
                     return false;
                 };
                 searched += found + proper.len();
@@ -308,6 +318,13 @@ mod tests {
             let found: Vec<_> = read(text.as_bytes(), size).into_iter().map(|(_, cells)| cells).take_while(Option::is_some).collect();
             prop_assert_eq!(&found[..], &read_with_csv(text.as_bytes())[..found.len()]);
         }
+    }
+
+    /// Each line opens a quote that runs on to the end, which is too far to search for each of them.
+    #[test]
+    fn unclosed_quotes_take_linear_time() {
+        let found = read("a\",\"\n".repeat(200_000).as_bytes(), 1 << 18);
+        assert_eq!((found.len(), found[199_999].clone()), (200_000, (200_000, None)));
     }
 
     #[test]

@@ -16,7 +16,7 @@ pub(crate) struct Rows {
 }
 
 /// One row, as a line of CSV.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Row {
     line: Vec<u8>,
     cells: usize,
@@ -79,7 +79,12 @@ impl Rows {
     }
 
     pub(crate) fn write(&mut self, row: &Row) -> io::Result<()> {
-        self.block.extend_from_slice(&row.line);
+        self.write_line(&row.line)
+    }
+
+    /// Writes a row that is CSV already.
+    pub(super) fn write_line(&mut self, line: &[u8]) -> io::Result<()> {
+        self.block.extend_from_slice(line);
         self.block.push(b'\n');
         if self.block.len() < BLOCK { Ok(()) } else { self.flush() }
     }

@@ -1,4 +1,4 @@
-//! From a file to bytes, and from bytes to text.
+//! From a file of any kind to the bytes of its table.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
@@ -6,16 +6,14 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
-
 use serde::Serialize;
 
-use super::limits::{Allowance, Capped};
+use super::limits::Allowance;
 use super::rows::Rows;
-use super::{json, workbook};
+use super::{Decoder, json, workbook};
 use crate::Error;
 
 /// The kinds of file that can hold a table.
@@ -63,12 +61,29 @@ impl Counted {
 }
 
 /// A text file's bytes: unpacked, with no byte-order mark, and with UTF-16 turned into UTF-8.
-fn text(mut file: BufReader<Counted>, size: u64) -> io::Result<impl Read + Send> {
+fn text(mut file: BufReader<Counted>) -> io::Result<impl Read + Send> {
+    let unmarked = match file.fill_buf()? {
+        [b' '..=b'~', 0, b' '..=b'~', 0, ..] => Some(UTF_16LE),
+        [0, b' '..=b'~', 0, b' '..=b'~', ..] => Some(UTF_16BE),
+        _ => None,
+    };
     let unpacked: Box<dyn Read + Send> = match file.fill_buf()? {
-        [0x1f, 0x8b, ..] => Box::new(Capped(MultiGzDecoder::new(file), Allowance::of(size))),
+        [0x1f, 0x8b, ..] => Box::new(Gunzipped(MultiGzDecoder::new(file), 0)),
         _ => Box::new(file),
     };
-    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked))
+    Ok(DecodeReaderBytesBuilder::new().encoding(unmarked).utf8_passthru(true).strip_bom(true).build(unpacked))
+}
+
+/// A gzip file, and the bytes that it has given. They are held against what has been read of it, for a quick refusal.
+struct Gunzipped(MultiGzDecoder<BufReader<Counted>>, u64);
+
+impl Read for Gunzipped {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.0.read(buffer)?;
+        self.1 += read as u64;
+        let Counted(_, taken) = self.0.get_ref().get_ref();
+        Allowance::of(taken.load(Ordering::Relaxed)).spend(self.1).map(|()| read)
+    }
 }
 
 impl Read for Counted {
@@ -98,7 +113,7 @@ impl Source {
                 move |rows: &mut Rows| workbook::read(file.into_inner(), Allowance::of(size), sheet, rows);
             (Container::Workbook, Box::new(Rows::of(read)?))
         } else {
-            let (mut text, mut start) = (text(file, size)?, Vec::new());
+            let (mut text, mut start) = (text(file)?, Vec::new());
             text.by_ref().take(256).read_to_end(&mut start)?;
             let is_json = json::begins(&start);
             let text = io::Cursor::new(start).chain(text);
@@ -126,6 +141,13 @@ impl Source {
         ))
     }
 
+    /// The table whose lines are the rows of this one.
+    pub(super) fn unwrapped(self) -> io::Result<Self> {
+        let (container, taken, size) = (self.container, Arc::clone(&self.taken), self.size);
+        let bytes = Box::new(Rows::of(move |rows| super::wrapped::read(self, rows))?);
+        Ok(Self { bytes, container, taken, size })
+    }
+
     #[cfg(test)]
     pub(super) fn of(bytes: &[u8]) -> Self {
         let bytes = Box::new(io::Cursor::new(bytes.to_vec()));
@@ -138,55 +160,15 @@ impl Source {
     }
 }
 
-/// Turns a file's cells into text.
-#[derive(Clone, Copy)]
-pub(crate) struct Decoder(pub &'static Encoding, Mojibake);
-
-/// Whether UTF-8 was once opened as Windows-1252 and saved again, so that `é` is `Ã©`.
-type Mojibake = bool;
-
-/// The bytes that were opened as Windows-1252 to give this text, if they are UTF-8.
-fn before_mojibake(text: &str) -> Option<String> {
-    let (bytes, _, is_lossy) = WINDOWS_1252.encode(text);
-    String::from_utf8(bytes.into_owned()).ok().filter(|_| !is_lossy)
-}
-
-impl Decoder {
-    /// The decoder that suits these cells. Only a log's distinct cells need to be looked at.
-    pub(crate) fn of<'a>(cells: impl IntoIterator<Item = &'a [u8]>) -> Self {
-        let mut cells: Vec<&[u8]> = cells.into_iter().filter(|cell| !cell.is_ascii()).collect();
-        if let Ok(texts) = cells.iter().map(|cell| str::from_utf8(cell)).collect::<Result<Vec<_>, _>>() {
-            // A capital such as the last of `CAFÉ…` can make UTF-8 by chance, but begins no letter in common use.
-            let is_telling = |text: &&str| text.contains(|c| matches!(c, 'Â'..='Å' | 'Î'..='Ñ' | 'â'..='ï'));
-            return Self(
-                UTF_8,
-                texts.iter().all(|text| before_mojibake(text).is_some()) && texts.iter().any(is_telling),
-            );
-        }
-        // Threads find the cells in any order, which must not sway the result.
-        cells.sort_unstable();
-        cells.dedup();
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&cells.join(&b' '), true);
-        Self(detector.guess(None, Utf8Detection::Allow), false)
-    }
-
-    /// The text, without the spaces around it.
-    pub(crate) fn text(self, cell: &[u8]) -> String {
-        let text = self.0.decode_without_bom_handling(cell).0;
-        let text = self.1.then(|| before_mojibake(&text)).flatten().map_or(text, Into::into);
-        let text = text.trim_start_matches('\u{feff}');
-        // A space after the separator keeps the cell's quotes from counting as quotes.
-        let quoted = text.strip_prefix(' ').and_then(|text| text.trim().strip_prefix('"')?.strip_suffix('"'));
-        quoted.unwrap_or(text).trim().to_owned()
-    }
-}
-
-/// The whole of a text file, which may be gzipped. It is refused if it holds over `most_bytes`.
+/// The whole of a text file, which may be gzipped, and in UTF-8, UTF-16 or a legacy encoding.
+///
+/// # Errors
+///
+/// If the file cannot be read, or holds over `most_bytes` once it is unpacked.
 pub fn read_text(path: &Path, most_bytes: u64) -> Result<String, Error> {
     let mut bytes = Vec::new();
     let read = Counted::open(path)
-        .and_then(|(file, _, size)| text(file, size)?.take(most_bytes + 1).read_to_end(&mut bytes));
+        .and_then(|(file, ..)| text(file)?.take(most_bytes.saturating_add(1)).read_to_end(&mut bytes));
     if read.map_err(|cause| Error::reading(path, &cause))? as u64 > most_bytes {
         return Err(Error::invalid(
             path,

@@ -113,6 +113,12 @@ fn what_is_past_a_limit_is_refused() {
     assert_refused(read("[".repeat(1000)), None, "nests over 64");
     assert_refused(read("{\"a\":".repeat(1000)), None, "recursion limit");
     assert_refused(read(format!("{{\"a\": \"{long}\"}}")), None, "over 1 MB");
+    let rows = "s,2024-01-01,x\n".repeat(30);
+    assert_refused(
+        read(format!("student,time,item\n{rows}s,2024-01-01,{}\n", &long[..1 << 20])),
+        Some(32),
+        "1 MB",
+    );
     assert_refused(read(",".repeat(20_000)), None, "10000 columns");
     assert_refused(read(xlsx(&[&[vec![long]]])), None, "1 MB");
     assert_refused(read(xlsx_of(&["<a>".repeat(1000)])), None, "nests over 64");
@@ -129,4 +135,55 @@ fn what_is_past_a_limit_is_refused() {
 
     let (_, summary) = read("student,time\ns,2024-01-01\ns,2024-01-02\ns,9999-01-01").unwrap();
     assert_eq!((span(&summary)[1].as_str(), summary.unreadable[0].line), ("2024-01-02T00:00:00", 4));
+}
+
+fn cells(lines: &[String]) -> Vec<Vec<String>> {
+    lines.iter().map(|line| line.split(';').map(Into::into).collect()).collect()
+}
+
+#[test]
+fn a_sheet_that_is_a_filtered_copy_does_not_count_twice() {
+    let rows = (10..30).map(|day| format!("s;2024-01-{day}"));
+    let all = cells(&std::iter::once("student;time".into()).chain(rows).collect::<Vec<_>>());
+    assert_refused(read(xlsx(&[&all, &all[..8]])), None, "sheet 2 are on another");
+    assert_refused(read(ods(&[&all[..8], &all])), None, "sheet 1 are on another");
+    assert_eq!(read(xlsx(&[&all, &all[20..]])).unwrap().0.len(), 21);
+}
+
+/// This is what comes of opening Moodle's CSV where the separator is the semicolon. The time loses its quotes.
+#[test]
+fn lines_that_a_spreadsheet_put_in_one_cell_are_read() {
+    let lines = [
+        "Time,\"User full name\",\"Event context\"",
+        "21/03/25, 09:05,S,\"File: Q &amp; A\"",
+        "",
+        "soon,S,x",
+        "21/03/25, 09:04,S,y",
+    ];
+    let rows = cells(&lines.map(Into::into));
+    let text =
+        lines.map(|line| format!("\"{}\";", line.replace('"', "\"\"").replace(';', "\";\""))).join("\r\n");
+    for bytes in [xlsx(&[&rows]), text.into()] {
+        let (log, summary) = read(bytes).unwrap();
+        assert_eq!(
+            events(&log),
+            ["S | 2025-03-21T09:04:00 | y |  | ", "S | 2025-03-21T09:05:00 | File: Q & A |  | "]
+        );
+        assert_eq!((summary.unreadable_rows, summary.unreadable[0].line), (1, 4));
+    }
+}
+
+#[test]
+fn records_may_be_in_an_envelope() {
+    let record = r#"{"student": "s", "time": "2024-01-01", "data": [1]}"#;
+    let envelope = format!(r#"{{"sensor": {{"id": 1}}, "total": 2, "data": [{record}, {record}]}}"#);
+    for text in [envelope, format!("{record}\n{record}")] {
+        assert_eq!(read(text).unwrap().0.len(), 2);
+    }
+}
+
+#[test]
+fn a_header_may_be_longer_than_a_chunk() {
+    let others: String = (0..9_000).map(|column| format!("{column:040},")).collect();
+    assert_eq!(read(format!("{others}student,time\n{}s,2024-01-01", ",".repeat(9_000))).unwrap().0.len(), 1);
 }

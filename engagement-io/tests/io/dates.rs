@@ -131,3 +131,34 @@ fn two_years_without_years_are_not_laid_over_each_other() {
     let options = LogOptions { start: Some(date(2023, 9, 25)), ..LogOptions::default() };
     assert_refused(read_with(format!("student,time\n{rows}"), &options), Some(42), "twelve months");
 }
+
+#[test]
+fn dates_that_pandas_swapped_are_swapped_back() {
+    let days = |written: fn(u8) -> String| (5..20).map(written).collect::<Vec<_>>();
+    let right = days(|day| format!("2021-03-{day:02}"));
+    let swapped = days(|day| if day <= 12 { format!("2021-{day:02}-03") } else { format!("2021-03-{day}") });
+    let read = |days: &[String]| inferred(&days.iter().map(String::as_str).collect::<Vec<_>>()).unwrap();
+    assert_eq!([read(&swapped), read(&right)], [right.clone(), right]);
+    // So few dates prove nothing.
+    assert_eq!(read(&swapped[6..10]), swapped[6..10]);
+}
+
+#[test]
+fn a_year_that_comes_first_is_never_taken_for_a_day() {
+    assert_eq!(inferred(&["24/05/21", "24/05/13", "24/05/9"]).unwrap()[0], "2024-05-21");
+    assert_eq!(inferred(&["24/05/8", "24/05/9"]).unwrap()[0], "2024-05-08");
+    let report = |dates: [&str; 2]| read(format!("Time,User full name\n{},S\n{},S", dates[0], dates[1]));
+    assert_refused(report(["24/05/21", "24/05/13"]), Some(2), "year-first");
+    assert_eq!(span(&report(["21/03/24", "21/02/24"]).unwrap().1)[0], "2024-02-21T00:00:00");
+}
+
+#[test]
+fn dates_are_read_in_encodings_that_a_few_bytes_do_not_show() {
+    use encoding_rs::{MACINTOSH, SHIFT_JIS, UTF_8};
+    for (encoding, date) in
+        [(SHIFT_JIS, "23年 02月 6日"), (MACINTOSH, "6 févr. 23"), (UTF_8, "2023년 2월 6일")]
+    {
+        let (_, summary) = read(encoding.encode(&format!("student,time\ns,{date} 03:02")).0).unwrap();
+        assert_eq!(span(&summary)[0], "2023-02-06T03:02:00", "{date}");
+    }
+}

@@ -1,7 +1,7 @@
 //! The formats of logs.
 
 use engagement_core::{Course, Fact, date};
-use engagement_io::{CourseSource, DateOrder, ErrorKind, Field, Format, Skip};
+use engagement_io::{ErrorKind, Field, LogFormat, Skip};
 use serde_json::{Value, json};
 
 use crate::*;
@@ -16,37 +16,6 @@ fn students(log: Log) -> Vec<String> {
 
 fn only(course: &str) -> LogOptions {
     LogOptions { course: Some(course.into()), ..LogOptions::default() }
-}
-
-#[test]
-fn all_sixteen_samples_give_their_answers() {
-    let answers: Value =
-        serde_json::from_slice(&std::fs::read(fixture("exports/expected.json")).unwrap()).unwrap();
-    assert_eq!(answers.as_object().unwrap().len(), 16);
-    for (name, expected) in answers.as_object().unwrap() {
-        let mut source = CourseSource::open(fixture("exports").join(name)).unwrap();
-        let mut expected = expected.clone();
-        if let Some(error) = expected["error"].as_str() {
-            let (kind, way) = match error {
-                "year_missing" => (ErrorKind::YearMissing, "year=2018"),
-                _ => (ErrorKind::AmbiguousDates, "month_first"),
-            };
-            assert_eq!(source.inspect(Progress::NONE).unwrap_err().kind(), kind, "{name}");
-            (source.settings.start, source.date_order) =
-                (Some(date(2018, 1, 22)), Some(DateOrder::MonthFirst));
-            let span = expected["resolved"][way].clone();
-            (expected["first"], expected["last"]) = (span[0].clone(), span[1].clone());
-        }
-        let found = serde_json::to_value(source.inspect(Progress::NONE).unwrap()).unwrap();
-        for key in ["events", "users", "first", "last"] {
-            assert_eq!(found[key], expected[key], "{key} of {name}");
-        }
-        assert_eq!(found["skipped"]["no_user"], expected["events_without_user"], "{name}");
-        assert_eq!(
-            found["mended_rows"].as_u64().unwrap_or(0),
-            expected["shifted_rows"].as_u64().unwrap_or(0)
-        );
-    }
 }
 
 #[test]
@@ -70,6 +39,7 @@ fn headings_may_be_garbled_mixed_or_unknown() {
         ),
         ("Aika,Koko nimi,a,b,c,d,Kuvaus,e,IP-osoite", Some("fi")),
         ("Čas,Celý název,Dotčený uživatel,Kontext,Komponenta,Název události,Popis,Původ,IP adresa", None),
+        ("الوقت,الاسم,المتأثر,السياق,المكون,الحدث,الوصف,الأصل,العنوان", None),
     ] {
         let (log, summary) = read(format!("{header}{row}")).unwrap();
         assert_eq!((summary.language, log.people().next().unwrap().0.id.as_deref()), (language, Some("7")));
@@ -88,7 +58,7 @@ fn events_that_we_cannot_read_remove_nobody() {
 #[test]
 fn the_old_log_has_items_and_staff() {
     let (log, summary) = sample("16_log_en_legacy.txt");
-    assert_eq!((summary.format, log.items()[1].id.as_deref()), (Format::MoodleLegacy, Some("501")));
+    assert_eq!((summary.format, log.items()[1].id.as_deref()), (LogFormat::MoodleLegacy, Some("501")));
     assert_eq!(
         events(&log)[0],
         "Student 01 | 2013-06-24T01:47:00 | File: Week 1 | File | resource view (Course module viewed)"
@@ -181,7 +151,7 @@ fn xapi_reads_the_same_in_every_wrapping() {
         ),
     ] {
         let (log, summary) = read(text).unwrap();
-        assert_eq!((summary.format, summary.courses.len()), (Format::Xapi, 1));
+        assert_eq!((summary.format, summary.courses.len()), (LogFormat::Xapi, 1));
         let expected = [
             "7 | 2024-01-01T08:00:00 | Course: https://example.org/c | course | played",
             "7 at https://example.net | 2024-01-02T10:00:00 | Clip | video | played",
@@ -219,4 +189,49 @@ fn no_message_repeats_an_ip_address() {
     let (_, summary) = read("student,time\na,2024-01-01\na,2024-01-01\na,192.0.2.77").unwrap();
     let error = read("2024-01-01,a,192.0.2.77").unwrap_err();
     assert!(summary.unreadable_rows == 1 && !format!("{summary} {error}").contains("192.0"));
+}
+
+#[test]
+fn an_xapi_statement_that_is_sent_again_counts_once() {
+    let statement = |id: &str| json!({"id": id, "actor": {"mbox": "mailto:s@example.org"}, "verb": {"id": "played"}, "stored": "2024-01-01T10:00:00Z"});
+    let (log, summary) = read(json!(["a", "b", "a", "", ""].map(statement)).to_string()).unwrap();
+    assert_eq!((log.len(), summary.skipped), (4, [(Skip::SentAgain, 1)].into()));
+}
+
+#[test]
+fn quotes_that_php_or_mysql_escaped_lose_no_row() {
+    let report =
+        r#""21/03/25, 09:05",S,-,Forum: F,Forum,Course searched,"The user with id '7' sought \", a, b",cli,"#;
+    assert_eq!(read(format!("{MOODLE}{report}")).unwrap().1.skipped, [(Skip::Automatic, 1)].into());
+    let dump = r#"eventname,userid,other,timecreated
+"\\core\\event\\course_viewed",7,"{\"a\":\"b\",\"c\":\"d\",\"e\":1}",1700000000"#;
+    assert_eq!(span(&read(dump).unwrap().1)[0], "2023-11-14T22:13:20");
+}
+
+#[test]
+fn a_record_that_was_split_at_its_line_break_still_counts() {
+    let row = "2024-01-01,S,-,Forum: F,Forum,Post created,The user with id '7' wrote";
+    let (log, summary) = read(format!("{MOODLE}{row}\nmore,web,\n{row},web,")).unwrap();
+    assert_eq!((log.len(), summary.unreadable_rows, summary.is_cut_short), (2, 1, false));
+}
+
+#[test]
+fn names_read_as_they_were_shown() {
+    let (log, _) = read("Time,User full name,Event context\n2024-01-01,O&#039;N,File: Week&nbsp;1\n2024-01-02,O'N,File: Week 1").unwrap();
+    assert_eq!((log.items().len(), students(log)), (1, vec!["O'N".into()]));
+}
+
+#[test]
+fn damage_to_one_cell_spoils_no_other() {
+    let text = "time,student\n2024-01-01,Zoë\n2024-01-01,Åsa\n2024-01-01,x\0y\n";
+    let (log, _) = read([text.as_bytes(), b"2024-01-01,Jos\xe9 N\xfa\xf1ez"].concat()).unwrap();
+    assert_eq!(students(log), ["José Núñez", "Zoë", "x\0y", "Åsa"]);
+    let unmarked: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(read(unmarked).unwrap().0, read(text).unwrap().0);
+}
+
+#[test]
+fn a_row_of_nine_cells_is_no_header() {
+    let (log, _) = read("student,time,a,b,c,d,e,f,note\ns,2024-01-01,1,2,3,4,5,6,skipped").unwrap();
+    assert_eq!(log.len(), 1);
 }

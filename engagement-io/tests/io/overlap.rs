@@ -74,3 +74,13 @@ fn exports_that_cannot_be_matched_are_refused() {
     );
     assert_refused(read_all(&[]), None, "no file");
 }
+
+/// Found by fuzzing: the second copy's row without an id took the module's other name, and so counted again.
+#[test]
+fn a_module_with_two_names_in_one_export_is_not_renamed() {
+    let rows = [("A", "course module id '1'."), ("B", "course module id '1'."), ("B", "no id")];
+    let rows = rows
+        .map(|(name, text)| format!("2024-01-01,S,-,File: {name},File,Course module viewed,{text},web,\n"));
+    let text = MOODLE.to_owned() + &rows.concat();
+    assert_eq!(events(&read_all(&[text.clone(), text.clone()]).unwrap().0), events(&read(text).unwrap().0));
+}

@@ -1,13 +1,15 @@
 //! JSON and JSON Lines, a record at a time, so that a file of any length takes little memory.
 //!
-//! A record is an object, or a list of plain values. Records may stand in lists, one after another, or under the
-//! `statements` of an xAPI result. `serde_json` reads each record, and this module the brackets between them.
+//! A record is an object, or a list of plain values. Records may stand in lists, one after another, or in an
+//! envelope, such as an xAPI result. `serde_json` reads each record, and this module the brackets between them.
 
 mod table;
 mod value;
 mod xapi;
 
 use std::io::{self, Read};
+
+use serde::de::IgnoredAny;
 
 use super::count_lines;
 use super::limits::{DEEPEST, LONGEST_RECORD, refuse};
@@ -27,15 +29,18 @@ pub(super) fn begins(text: &[u8]) -> bool {
 pub(super) fn read(text: impl Read, rows: &mut Rows) -> io::Result<()> {
     let mut window = Window { text, bytes: Vec::new(), at: 0, is_last: false, lines: 0 };
     let (mut open, mut table) = (Vec::new(), Table::default());
+    // Looking for an envelope reads an object twice, so it stops at the first that is none.
+    let mut has_envelopes = true;
     while let Some(sign) = window.peek()? {
         let rest = &window.bytes[window.at..];
         let opens = match (sign, open.last()) {
             (b',', Some(_)) | (b':', Some(b'{')) => false,
             (b']', Some(b'[')) | (b'}', Some(b'{')) => open.pop().is_none(),
             (b'[', _) if matches!(rest[1..].trim_ascii_start(), [b'[' | b'{' | b']', ..]) => true,
-            (b'{', None) if is_result(rest) => true,
+            (b'{', None) if has_envelopes && is_envelope(rest) => true,
             (b'{' | b'[', _) | (_, Some(b'{')) => {
                 let (record, len) = window.value()?;
+                has_envelopes &= !open.is_empty();
                 if open.last() != Some(&b'{') {
                     table.add(&record, rows)?;
                 }
@@ -55,10 +60,22 @@ pub(super) fn read(text: impl Read, rows: &mut Rows) -> io::Result<()> {
 
 const STOPS_SHORT: &str = "stops short, as a broken download does; download the file again";
 
-/// Whether an object is what a record store answers: statements, and a link to more.
-fn is_result(object: &[u8]) -> bool {
-    let members = object[1..].trim_ascii_start();
-    members.starts_with(b"\"statements\"") || members.starts_with(b"\"more\"")
+/// Whether an object has a list of records under `statements`, as a record store's answer has, or under `data`.
+fn is_envelope(object: &[u8]) -> bool {
+    /// What follows a value, and the sign after it.
+    fn after<'a>(text: &'a [u8], sign: &[u8]) -> Option<&'a [u8]> {
+        let mut values = serde_json::Deserializer::from_slice(text).into_iter::<IgnoredAny>();
+        values.next()?.ok()?;
+        Some(text[values.byte_offset()..].trim_ascii_start().strip_prefix(sign)?.trim_ascii_start())
+    }
+    let holds_records = |member: &[u8]| {
+        let list = after(member, b":").and_then(|value| value.strip_prefix(b"["));
+        member.starts_with(b"\"statements\"")
+            || member.starts_with(b"\"data\"")
+                && list.is_some_and(|list| list.trim_ascii_start().starts_with(b"{"))
+    };
+    let first = object[1..].trim_ascii_start();
+    std::iter::successors(Some(first), |member| after(after(member, b":")?, b",")).any(holds_records)
 }
 
 /// The text from some place on: all that is left, or enough for the longest record.

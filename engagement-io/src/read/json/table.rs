@@ -30,7 +30,7 @@ pub(super) struct Table {
     /// A member of a member is `outer.inner`.
     columns: IndexSet<String, RandomState>,
     is_xapi: bool,
-    home: Option<String>,
+    statements: xapi::Statements,
     /// The rows that wait for the header, and their size.
     held: Vec<Row>,
     held_bytes: usize,
@@ -47,7 +47,7 @@ impl Table {
         self.row.clear();
         match record {
             _ if self.is_xapi => {
-                xapi::cells(xapi::statement(record).unwrap_or(record), &mut self.home, &mut self.row)?;
+                self.statements.cells(xapi::statement(record).unwrap_or(record), &mut self.row)?;
             }
             Value::List(cells) => cells.iter().try_for_each(|cell| self.row.push(cell.text().as_bytes()))?,
             _ => {

@@ -4,7 +4,10 @@ mod ods;
 mod xlsx;
 mod xml;
 
+use std::hash::BuildHasher;
 use std::io;
+
+use foldhash::quality::FixedState;
 
 use super::limits::{Allowance, MOST_TITLE_ROWS, refuse};
 use super::rows::{Row, Rows};
@@ -13,6 +16,8 @@ use xml::Package;
 
 /// The most rows that a sheet can have in any spreadsheet.
 const MOST_SHEET_ROWS: usize = 1 << 24;
+/// Identical rows are common, so two sheets may well have a few in common where they meet.
+const FEWEST_COPIED: usize = 5;
 
 /// Writes the sheet of this number, counted from 0, and any later ones that carry its table on.
 ///
@@ -29,6 +34,7 @@ pub(super) fn read(file: Counted, allowance: Allowance, first: usize, rows: &mut
             "is a zip file, but no XLSX or ODS workbook; unpack it, or save the table as CSV",
         ));
     }
+    grid.check_copies()?;
     if grid.sheets > first { Ok(()) } else { Err(io::ErrorKind::NotFound.into()) }
 }
 
@@ -62,6 +68,8 @@ struct Grid<'a> {
     /// The first of the widest rows at the top of the first sheet.
     header: Row,
     last_shape: Shape,
+    /// A hash of each row that was written, and the number of its sheet.
+    written: Vec<(u64, usize)>,
 }
 
 impl<'a> Grid<'a> {
@@ -80,6 +88,7 @@ impl<'a> Grid<'a> {
             filled: 0,
             header,
             last_shape,
+            written: Vec::new(),
         }
     }
 
@@ -122,10 +131,34 @@ impl<'a> Grid<'a> {
             self.allowance.spend((gap + self.row.bytes() * (repeats.max(1) - 1) + self.row.len()) as u64)?;
             (0..repeats).try_for_each(|_| self.rows.write(&self.row))?;
             self.last_shape = shape;
+            self.written.push((FixedState::default().hash_one(&self.row), self.sheets));
         }
         (self.passed, self.filled) = (number + repeats, self.filled + 1);
         self.row.clear();
         Ok(())
+    }
+
+    /// Refuses a sheet that is mostly a copy of rows on another, as after filtering, since they would count twice.
+    fn check_copies(&mut self) -> io::Result<()> {
+        if self.written.last().is_none_or(|&(_, sheet)| sheet == self.first + 1) {
+            return Ok(());
+        }
+        self.written.sort_unstable();
+        self.written.dedup();
+        // For each sheet: its different rows, and those of them that are on another too.
+        let mut sheets = std::collections::BTreeMap::<usize, (usize, usize)>::new();
+        for same in self.written.chunk_by(|a, b| a.0 == b.0) {
+            for &(_, sheet) in same {
+                let (rows, copied) = sheets.entry(sheet).or_default();
+                (*rows, *copied) = (*rows + 1, *copied + usize::from(same.len() > 1));
+            }
+        }
+        match sheets.iter().rfind(|(_, (rows, copied))| *copied >= FEWEST_COPIED && 2 * copied > *rows) {
+            Some((sheet, _)) => Err(refuse(format!(
+                "most rows of sheet {sheet} are on another sheet too, and would count twice; delete the copy"
+            ))),
+            None => Ok(()),
+        }
     }
 
     /// A later sheet carries the table on if it has the same header or, like Moodle's, begins with a row of data.
