@@ -18,10 +18,21 @@ pub(crate) fn percent(share: f64) -> String {
     format!("{}%", number(100.0 * share, 0))
 }
 
-/// An error's message as a sentence, with a capital and a full stop.
+/// An error's message as a sentence for a page, with a capital and a full stop.
 pub(crate) fn sentence(message: &str) -> String {
+    let message = quote_keys(message);
     let mut letters = message.trim_end_matches('.').chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
+/// Turns each pair of backticks, which mark a key in a terminal, into quotation marks.
+pub(crate) fn quote_keys(message: &str) -> String {
+    let (mut quoted, mut rest) = (String::new(), message);
+    while let [before, key, after] = rest.splitn(3, '`').collect::<Vec<_>>()[..] {
+        quoted += &format!("{before}“{key}”");
+        rest = after;
+    }
+    quoted + rest
 }
 
 /// `p = 0.042`, `p < 0.001`.
@@ -59,6 +70,11 @@ pub(crate) fn weeks(weeks: &[u32]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_message_becomes_a_sentence() {
+        assert_eq!(sentence("set `start` or `weeks` for O`Neil"), "Set “start” or “weeks” for O`Neil.");
+    }
 
     #[test]
     fn lists_read_as_english() {

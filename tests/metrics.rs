@@ -8,6 +8,7 @@ use engagement::core::simulate::Simulation;
 use engagement::core::{Course, Event, LogBuilder, Metrics, Progress, Resources, Settings, date};
 use engagement::metrics::{Scoring, Status};
 use engagement::overview::{Options, Overview};
+use engagement::sequences::Paths;
 use engagement::stats::spearman;
 use engagement::{Cohort, Error, write_simulation};
 
@@ -157,6 +158,36 @@ fn users_text_stays_text() {
         weekly,
         format!("student,week,clicks,'{hostile},clicks (resource)\n'{hostile},1,1,1,0\nb,1,1,0,1\n")
     );
+}
+
+#[test]
+fn everyone_who_ties_for_help_is_listed() {
+    let names: Vec<String> = (0..40).map(|student| format!("s{student}")).collect();
+    let idle = names.iter().map(|name| (name.as_str(), "2024-09-30 10:00", "x"));
+    let keen = names[25..].iter().map(|name| (name.as_str(), "2024-10-08 10:00", "y"));
+    let cohorts = [cohort(&idle.chain(keen).collect::<Vec<_>>(), Settings::default())];
+    let page = Scoring::run(&cohorts, None).unwrap().report(Progress::NONE).unwrap().page().to_html();
+    assert!(page.contains("5 more students on the list"));
+}
+
+#[test]
+fn an_overview_at_a_week_ends_there_and_says_once_what_each_model_lacks() {
+    let cohorts =
+        [Cohort::from(Simulation { students: 15, ..Simulation::default() }.run().unwrap().remove(0))];
+    let options = Options { week: Some(4), full: true, ..Options::default() };
+    let overview = Overview::run(&cohorts, &options, Progress::NONE).unwrap();
+    let (found, view) = (&overview.descriptions[0], cohorts[0].course().at_week(4));
+    assert_eq!(found.communities.as_ref().unwrap().days.len(), 28);
+    assert_eq!(found.forum.as_ref().unwrap().weekly_posts.len(), 4);
+    assert_eq!(found.sequences.as_ref().unwrap().findings, Paths::of(&view).unwrap().findings);
+
+    let missing: Vec<_> = overview.missing.iter().map(|missing| missing.study).collect();
+    assert_eq!(
+        missing,
+        ["Which weeks matter", "How early risk shows", "Grades from sequences", "Grades from the forum"]
+    );
+    let page = overview.page().to_html();
+    assert!(missing.iter().all(|study| page.matches(study).count() == 1));
 }
 
 #[test]

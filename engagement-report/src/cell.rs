@@ -11,12 +11,15 @@ use crate::{
 
 /// Text wider than this many ems may wrap. Shorter text, such as a name or a date, stays on one line.
 const LONG: f64 = 13.0;
+/// Text wider than this many ems is taken for sentences.
+const PROSE: f64 = 40.0;
 const IN_LINK: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 const MOST_SPARK_BARS: usize = 60;
 const SPARK_HEIGHT: f64 = 18.0;
 
 /// How much attention a badge asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Tone {
     /// A plain grey label.
     Neutral,
@@ -26,6 +29,7 @@ pub enum Tone {
 
 /// One cell of a [`DataTable`](crate::DataTable).
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Cell {
     text: String,
     kind: Kind,
@@ -64,6 +68,8 @@ impl Cell {
     }
 
     /// Text that links to a file near the page. `path` is the names of its folders and then its own.
+    ///
+    /// Each name is escaped, so no name can make the link lead to another site or run a script.
     pub fn link(text: impl Into<String>, path: &[&str]) -> Self {
         let address = path
             .iter()
@@ -95,6 +101,10 @@ impl Cell {
 
     pub(crate) fn is_right_aligned(&self) -> bool {
         matches!(self.kind, Kind::Number | Kind::Bar { .. })
+    }
+
+    pub(crate) fn is_prose(&self) -> bool {
+        ems(&self.text) > PROSE
     }
 
     /// The least width, in ems, that the style sheet lets this cell take.

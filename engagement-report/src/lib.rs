@@ -15,9 +15,27 @@
 //! assert!(page.charts().all(|chart| chart.to_svg().starts_with("<svg")));
 //! ```
 //!
-//! Nothing here can fail. A missing number is `NaN`, infinities count as missing, and text is never read as
-//! markup. A page makes no network request, and needs JavaScript only to sort and search its tables,
-//! to move a network's slider and to pick out bundled edges.
+//! A [`Page`] holds [`Section`]s, and those hold text, [`DataTable`]s and charts. A page makes no network request,
+//! fits a phone and a sheet of paper, and needs JavaScript only to sort and search its tables, to move a network's
+//! slider and to pick out bundled edges.
+//!
+//! Nothing here can fail. A missing number is `NaN`, infinities count as missing, a chart with no data says so, and
+//! text is never read as markup.
+//!
+//! # Charts
+//!
+//! Each turns into a [`Chart`], which is also an SVG file on its own.
+//!
+//! | To show | Use |
+//! |---|---|
+//! | Amounts | [`Bars`] along a numeric axis, [`GroupedBars`] by category, [`RowBars`] for long names |
+//! | Change | [`Lines`]; [`Curve`] for a fit and its uncertainty |
+//! | Spread | [`Histogram`], [`Boxes`], [`GroupedBoxes`] |
+//! | Estimates | [`Intervals`] |
+//! | One measure against another | [`Scatter`] |
+//! | Many measures of each case | [`HeatMap`], [`Radar`], [`Parallel`] |
+//! | Links | [`Network`], [`Bundles`] |
+//! | Sequences | [`Strips`] |
 
 mod bands;
 mod cell;
@@ -31,7 +49,7 @@ mod text;
 pub use cell::{Cell, Tone};
 pub use chart::{
     Bars, Boxes, Bundles, Chart, Curve, Edge, GroupedBars, GroupedBoxes, HeatMap, Histogram, Intervals,
-    Lines, Network, Node, Parallel, Radar, Scatter, Strips,
+    Lines, Network, Node, Parallel, Radar, RowBars, Scatter, Strips,
 };
 pub use format::number;
 pub use page::Page;

@@ -14,6 +14,7 @@ const STYLES: [&str; 3] = [include_str!("page.css"), include_str!("table.css"), 
 
 /// A report: a title, headline figures, a table of contents and sections.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Page {
     title: String,
     subtitle: Option<String>,

@@ -4,11 +4,12 @@ use maud::{Markup, html};
 
 use crate::{
     Chart, DataTable,
-    chart::{NARROW, WIDE},
+    chart::{HALF, NARROW, WIDE},
 };
 
 /// A heading and the blocks under it, in the order they were added.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Section {
     pub(crate) heading: String,
     blocks: Vec<Block>,
@@ -57,22 +58,18 @@ impl Section {
     /// Adds a chart at full width.
     pub fn chart(mut self, chart: impl Into<Chart>) -> Self {
         let chart = chart.into();
-        // Shrinking one drawing would shrink its text too, so the style sheet picks one of two.
-        let block = html! {
-            figure {
-                div.wide { (chart.render(WIDE, 0.0)) }
-                div.narrow { (chart.render(NARROW, 0.0)) }
-            }
-        };
+        let block = figure(&chart, WIDE);
         self.charts.push(chart);
         self.with(block)
     }
 
-    /// Adds small charts, as many side by side as fit.
+    /// Adds small charts, up to three side by side. Two or four stand in pairs, so that they fill their rows.
     pub fn charts(mut self, charts: Vec<Chart>) -> Self {
         let block = html! {
-            @if !charts.is_empty() {
-                div.grid { @for chart in &charts { figure { (chart.render(NARROW, 0.0)) } } }
+            @match charts.len() {
+                0 => {}
+                2 | 4 => { div.grid.pairs { @for chart in &charts { (figure(chart, HALF)) } } }
+                _ => { div.grid { @for chart in &charts { figure { (chart.render(NARROW, 0.0)) } } } }
             }
         };
         self.charts.extend(charts);
@@ -109,4 +106,10 @@ impl Section {
             }
         }
     }
+}
+
+/// A chart at `width`, and again for a phone. Shrinking one drawing would shrink its text too, so the style sheet
+/// picks one of the two.
+fn figure(chart: &Chart, width: f64) -> Markup {
+    html! { figure { div.wide { (chart.render(width, 0.0)) } div.narrow { (chart.render(NARROW, 0.0)) } } }
 }

@@ -6,6 +6,7 @@ use crate::{Cell, text::ems};
 
 /// The heading of a column.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Heading {
     text: String,
     help: Option<String>,
@@ -25,7 +26,10 @@ impl Heading {
 }
 
 /// A table. If it is too wide, it scrolls sideways on screen and shrinks to fit in print.
+///
+/// On a phone, a last column of whole sentences goes on a line of its own under each row.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct DataTable {
     columns: Vec<Heading>,
     rows: Vec<Vec<Cell>>,
@@ -68,7 +72,16 @@ impl DataTable {
         widths.fold(1.0, |sum, width| sum + width)
     }
 
+    /// The number of columns before the last, if that holds sentences.
+    fn columns_before_prose(&self) -> Option<usize> {
+        let last = self.columns.len().checked_sub(1).filter(|&last| last > 0)?;
+        self.column(last).any(Cell::is_prose).then_some(last)
+    }
+
     pub(crate) fn render(&self) -> Markup {
+        let leading = self.columns_before_prose();
+        let style = format!("--ems:{:.0}", self.least_width().ceil());
+        let style = leading.iter().fold(style, |style, leading| format!("{style};--leading:{leading}"));
         let explained: Vec<_> =
             self.columns.iter().filter_map(|heading| Some((&heading.text, heading.help.as_ref()?))).collect();
         html! {
@@ -80,7 +93,7 @@ impl DataTable {
                     }
                 }
                 div.scroll tabindex="0" {
-                    table style=(format!("--ems:{:.0}", self.least_width().ceil())) {
+                    table class=[leading.map(|_| "prose")] style=(style) {
                         thead { tr {
                             @for (index, heading) in self.columns.iter().enumerate() {
                                 @let left = !self.column(index).any(Cell::is_right_aligned);

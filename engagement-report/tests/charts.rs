@@ -2,7 +2,7 @@
 
 use engagement_report::{
     Bars, Boxes, Bundles, Chart, Curve, GroupedBars, GroupedBoxes, HeatMap, Histogram, Intervals, Lines,
-    Network, Node, Parallel, Radar, Scatter, Strips,
+    Network, Node, Parallel, Radar, RowBars, Scatter, Strips,
 };
 
 const NAN: f64 = f64::NAN;
@@ -12,7 +12,7 @@ fn svg(chart: impl Into<Chart>) -> String {
 }
 
 /// Every kind of chart, with `text` and `values` in every place that takes them.
-fn every_kind(text: &str, values: &[f64]) -> [String; 23] {
+fn every_kind(text: &str, values: &[f64]) -> [String; 24] {
     let points: Vec<_> = values.iter().copied().zip(values.iter().copied().rev()).collect();
     let (a, b) = points.first().copied().unwrap_or((NAN, NAN));
     let names = |count| vec![text.to_string(); count];
@@ -28,8 +28,9 @@ fn every_kind(text: &str, values: &[f64]) -> [String; 23] {
     let parallel = Parallel::new(text, names(3)).groups(names(1)).line(text, 0, values.to_vec());
     let tokens: Vec<_> = values.iter().map(|&value| value as usize).collect();
     [
-        svg(network.frame(text, edges.clone(), values.to_vec()).whole(text)),
+        svg(network.frame(text, edges.clone(), values.to_vec()).whole_name(text)),
         svg(Bundles::new(text, nodes, edges).groups(names(1))),
+        svg(values.iter().fold(RowBars::new(text).axis(text), |bars, &value| bars.row(text, value))),
         svg(radar.clone()),
         svg(radar.range(a, b)),
         svg(parallel.clone()),
@@ -38,13 +39,13 @@ fn every_kind(text: &str, values: &[f64]) -> [String; 23] {
         svg(Histogram::new(text, values.to_vec()).curve(text, points.clone()).marker(a, text).range(a, b)),
         svg(GroupedBoxes::numbered(text, a).series(text, vec![values.to_vec(), vec![]]).marker(b, text)),
         svg(Lines::new(text).series(text, points.clone()).percent().range(a, b).marker(a, text)),
-        svg(HeatMap::new(text, names(2), names(2), values.to_vec()).values(1)),
+        svg(HeatMap::new(text, names(2), names(2), values.to_vec()).print_values(1)),
         svg(Boxes::new(text).row(text, values.to_vec()).row(text, vec![]).axis(text)),
         svg(grouped.range(a, b).axes(text, text)),
         svg(curve.marker(a, text).marker(b, text).axes(text, text)),
         svg(Scatter::new(text, vec![]).group(text, points.clone()).group(text, vec![])),
-        svg(HeatMap::new(text, names(2), names(2), values.to_vec()).steps(classes).missing(text)),
-        svg(bars.clone().x(a, b)),
+        svg(HeatMap::new(text, names(2), names(2), values.to_vec()).classes(classes).missing(text)),
+        svg(bars.clone().positions(a, b)),
         svg(bars.log_y()),
         svg(Lines::new(text).series(text, points.clone()).series(text, vec![]).axes(text, text)),
         svg(Scatter::new(text, points).guide(b, text).axes(text, text)),
@@ -218,7 +219,7 @@ fn a_cell_takes_the_last_class_that_it_reaches() {
     let map = |values: Vec<f64>| {
         let map = HeatMap::new("", vec!["Row".into()], vec![String::new(); values.len()], values);
         svg(map
-            .steps(vec![(0.0, "Low".into()), (1.0, "Some".into()), (5.0, "High".into())])
+            .classes(vec![(0.0, "Low".into()), (1.0, "Some".into()), (5.0, "High".into())])
             .missing("Not run"))
     };
     let svg = map(vec![-1.0, 0.99, 1.0, 4.9, 5.0, NAN]);
@@ -263,7 +264,7 @@ fn lines_can_start_above_zero_and_read_in_percent() {
 #[test]
 fn a_confusion_table_prints_its_counts_in_white_on_dark_cells() {
     let names = || vec!["Fail".to_string(), "Pass".to_string()];
-    let svg = svg(HeatMap::new("", names(), names(), vec![1234.0, 7.0, 0.0, 31.0]).values(0));
+    let svg = svg(HeatMap::new("", names(), names(), vec![1234.0, 7.0, 0.0, 31.0]).print_values(0));
     let (dark, white) = svg.split_once("<g fill=\"#fff\">").unwrap();
     assert!([">7<", ">0<", ">31<"].iter().all(|count| dark.contains(count)) && white.contains(">1,234<"));
 }
@@ -317,4 +318,30 @@ fn huge_inputs_stay_small_and_say_what_is_cut() {
     ] {
         assert!(svg.contains(note) && svg.len() < 500_000, "{note}: {}", svg.len());
     }
+}
+
+#[test]
+fn row_bars_are_in_proportion_and_print_counts_whole() {
+    let svg = svg(RowBars::new("").row("A", 12.0).row("B", 3.0).row("C", NAN));
+    let bars = paths(&svg, "fill=\"#0072b2\"");
+    assert_eq!(bars.len(), 2);
+    assert_near(bars[1][3] - bars[1][0], (bars[0][3] - bars[0][0]) / 4.0);
+    assert!(svg.contains(">3<") && !svg.contains("12.0<"));
+}
+
+#[test]
+fn crowded_lines_mark_only_their_lone_points() {
+    let markers = |count: u32| {
+        let points = (0..count).map(|x| (f64::from(x), if x == 1 { NAN } else { 1.0 })).collect();
+        svg(Lines::new("").series("", points)).matches("m-3.5 0a").count()
+    };
+    assert_eq!([markers(20), markers(200)], [19, 1]);
+}
+
+#[test]
+fn close_nodes_all_keep_their_names_and_one_group_has_no_key() {
+    let nodes = vec![Node::new("Student A", 0).at(0.5, 0.5), Node::new("Student B", 0).at(0.55, 0.5)];
+    let svg = svg(Network::new("", nodes, vec![]).groups(vec!["Everyone".into()]));
+    assert!(svg.contains(">Student A</text>") && svg.contains(">Student B</text>"));
+    assert!(!svg.contains(">Everyone<"));
 }

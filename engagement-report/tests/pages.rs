@@ -130,3 +130,18 @@ fn a_description_is_text_for_screen_readers() {
     let chart = Chart::from(Bars::new("", vec![1.0])).description("<x>");
     assert!(chart.to_svg().contains("<desc>&lt;x&gt;</desc>"));
 }
+
+#[test]
+fn two_or_four_small_charts_stand_in_pairs() {
+    let in_pairs = |count| {
+        let section = Section::new("").charts(vec![Bars::new("", vec![1.0]).into(); count]);
+        Page::new("").section(section).to_html().contains(r#"class="grid pairs""#)
+    };
+    assert_eq!([1, 2, 3, 4, 6].map(in_pairs), [false, true, false, true, false]);
+}
+
+#[test]
+fn a_link_cannot_leave_the_folder_by_its_name() {
+    let cell = row(vec![Cell::link("x", &["javascript:a/b\"", "index.html"])]);
+    assert!(cell.contains(r#"href="./javascript%3Aa%2Fb%22/index.html""#), "{cell}");
+}

@@ -81,14 +81,14 @@ impl Drivers {
         };
         let by_week =
             Bars::new("Importance of each week", weeks.iter().map(|week| week.importance.max(0.0)).collect());
-        Section::new("Which weeks matter")
+        Section::new("Weeks and resources")
             .text(
                 "Importance is how much the random forest's squared error rises when one count is shuffled among the students. Counts that move \
                  together share their importance, so a pale cell may repeat a neighbour rather than be irrelevant.",
             )
-            .chart(by_week.x(weeks.first().map_or(1.0, |week| week.week.into()), 1.0).axes("Week", "Importance"))
+            .chart(by_week.positions(weeks.first().map_or(1.0, |week| week.week.into()), 1.0).axes("Week", "Importance"))
             .chart(map("Importance in the random forest", |found| found.importance.unwrap_or(0.0).max(0.0)).legend("Rise in squared error"))
-            .chart(map("Significance in the reduced GAM", significance).steps(classes).legend("Evidence"))
+            .chart(map("Significance in the reduced GAM", significance).classes(classes).legend("Evidence"))
             .note("The reduced GAM keeps a count if p < 0.1 in over half of ten folds. Its p-values come after that choice, so they overstate the evidence.")
     }
 

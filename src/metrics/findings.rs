@@ -16,13 +16,13 @@ pub(super) fn of(cohort: &CohortReport) -> Vec<String> {
         } else {
             "The log has no clicks by students in this course"
         };
-        let never = (!cohort.students.is_empty()).then(|| never_clicked(cohort));
+        let never = never_clicked(cohort).filter(|_| !cohort.students.is_empty());
         return [format!("{reason}, so there is nothing to score.")].into_iter().chain(never).collect();
     }
     let findings = [
         Some(silence(cohort)),
         open_break(cohort),
-        Some(never_clicked(cohort)),
+        never_clicked(cohort),
         Some(typical(cohort)),
         trend(cohort),
         grades(cohort),
@@ -77,14 +77,14 @@ fn open_break(cohort: &CohortReport) -> Option<String> {
     })
 }
 
-fn never_clicked(cohort: &CohortReport) -> String {
-    match cohort.with_status(Status::NeverClicked) {
-        _ if !cohort.sees_silent_students => {
-            "This report cannot see students who never clicked, because the log does not say who is enrolled. A roster would show them.".into()
-        }
-        never if never.is_empty() => "Every listed student has clicked at least once, or has left.".into(),
-        never => format!("{} never clicked: {}.", count_verb(never.len(), "student", "has", "have"), names(&never)),
+fn never_clicked(cohort: &CohortReport) -> Option<String> {
+    if !cohort.sees_silent_students {
+        let blind = "This report cannot see students who never clicked, because the log does not say who is enrolled.";
+        return Some(format!("{blind} A roster would show them."));
     }
+    let never = cohort.with_status(Status::NeverClicked);
+    let who = count_verb(never.len(), "student", "has", "have");
+    (!never.is_empty()).then(|| format!("{who} never clicked: {}.", names(&never)))
 }
 
 fn typical(cohort: &CohortReport) -> String {

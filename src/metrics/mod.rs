@@ -5,6 +5,7 @@
 mod findings;
 mod notes;
 mod page;
+mod quality;
 mod report;
 mod tables;
 mod warnings;

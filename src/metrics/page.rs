@@ -6,32 +6,49 @@ use engagement_report::{
 use engagement_stats::{Correlation, quantile};
 
 use super::{CohortReport, Measure, Report, SILENT_DAYS, Status, StudentReport, Week};
+use crate::risk::list_table;
 use crate::words::{self, count, list};
+
+/// How many of those who may need help show without a click.
+const FIRST_LISTED: usize = 20;
 
 impl Report {
     /// The page. Its charts are also available one by one, as SVG, through [`Page::charts`].
     pub fn page(&self) -> Page {
-        self.page_with(|_| Vec::new())
+        self.page_with(|page, cohort| page.section(self.cohorts[cohort].quality("Data quality")))
     }
 
-    /// The page, with `more` sections for each cohort before its note on the data.
-    pub(crate) fn page_with(&self, more: impl Fn(usize) -> Vec<Section>) -> Page {
+    /// The page without the notes on the data. `more` adds to it after the sections of each cohort.
+    pub(crate) fn page_with(&self, more: impl Fn(Page, usize) -> Page) -> Page {
         let is_made_up = self.cohorts.iter().any(|cohort| cohort.is_made_up);
         let mut page = crate::output::page(list(self.cohorts.iter().map(|cohort| &cohort.name)), is_made_up);
         page = match &self.cohorts[..] {
             [only] => headline(page, only),
             several => page
-                .subtitle(format!("Student engagement in {}", count(several.len(), "cohort")))
+                .subtitle(format!(
+                    "Student engagement in {}{}",
+                    count(several.len(), "cohort"),
+                    as_of(self.week())
+                ))
                 .section(comparison(several)),
         };
         for (place, cohort) in self.cohorts.iter().enumerate() {
             if self.cohorts.len() > 1 {
                 page = page.part(&cohort.name);
             }
-            page = Sections { cohort }.all(more(place)).into_iter().fold(page, Page::section);
+            page = more(Sections { cohort }.all().into_iter().fold(page, Page::section), place);
         }
         page.footer(crate::output::CAUTION)
     }
+
+    /// The week at whose end the cohorts were seen, if they were not seen whole.
+    pub(crate) fn week(&self) -> Option<u32> {
+        self.cohorts.first()?.as_of_week
+    }
+}
+
+fn as_of(week: Option<u32>) -> String {
+    week.map(|week| format!(", as it stood at the end of week {week}")).unwrap_or_default()
 }
 
 fn headline(page: Page, cohort: &CohortReport) -> Page {
@@ -39,11 +56,9 @@ fn headline(page: Page, cohort: &CohortReport) -> Page {
         .last_day
         .map(|last| format!(", {} to {}", words::date(cohort.start), words::date(last)))
         .unwrap_or_default();
-    let as_of =
-        cohort.as_of_week.map(|week| format!(", as it stood at the end of week {week}")).unwrap_or_default();
     let with = |status| number(cohort.with_status(status).len() as f64, 0);
     let page = page
-        .subtitle(format!("Student engagement{span}{as_of}"))
+        .subtitle(format!("Student engagement{span}{}", as_of(cohort.as_of_week)))
         .figure(
             number(cohort.students.len() as f64, 0),
             if cohort.students.len() == 1 { "student" } else { "students" },
@@ -57,7 +72,7 @@ fn headline(page: Page, cohort: &CohortReport) -> Page {
     }
 }
 
-fn headings<const N: usize>(names: [&str; N]) -> DataTable {
+pub(super) fn headings<const N: usize>(names: [&str; N]) -> DataTable {
     DataTable::new(names.map(Heading::new).into())
 }
 
@@ -91,10 +106,10 @@ fn comparison(cohorts: &[CohortReport]) -> Section {
     };
     Section::new("The cohorts side by side")
         .text(if cohorts.iter().all(|cohort| cohort.chapters == cohorts[0].chapters) {
- "All are scored on one scale, chapter by chapter, so they should be runs of the same course."
- } else {
- "These cohorts have different chapters, and each chapter adds to the score. Compare engagement only within a cohort."
- })
+            "All are scored on one scale, chapter by chapter, so they should be runs of the same course."
+        } else {
+            "These cohorts have different chapters, and each chapter adds to the score. Compare engagement only within a cohort."
+        })
         .table(cohorts.iter().fold(table, row))
         .chart(
             cohorts
@@ -110,27 +125,33 @@ struct Sections<'a> {
 }
 
 impl Sections<'_> {
-    fn all(&self, more: Vec<Section>) -> Vec<Section> {
+    fn all(&self) -> Vec<Section> {
         let mut sections = vec![Section::new("Findings").findings(self.cohort.findings.clone())];
         sections.extend((self.cohort.clicks() > 0 && self.cohort.ranking.len() > 1).then(|| self.ranking()));
         sections.extend((!self.cohort.students.is_empty()).then(|| self.students()));
         if self.cohort.clicks() > 0 {
             sections.extend([self.weeks(), self.chapters(), self.rhythm(), self.grades()]);
         }
-        sections.extend(more);
-        sections.push(self.quality());
         sections
     }
 
     fn ranking(&self) -> Section {
         let ranking = &self.cohort.ranking;
-        Section::new("Who may need help")
- .text(
-                "The enrolled students who have fallen furthest behind their classmates lately. This is a ranking, not a probability: \
-                 somebody comes first in any class.",
+        // Those who tie with the last of the top tenth have as good a claim to a place.
+        let listed =
+            &ranking[..ranking.partition_point(|student| student.rank <= ranking.len().div_ceil(10))];
+        let (first, rest) = listed.split_at(listed.len().min(FIRST_LISTED));
+        let mut section = Section::new("Who may need help")
+            .text(
+                "The tenth of the enrolled students who have fallen furthest behind their classmates lately. This is a \
+                 ranking, not a probability: somebody comes first in any class.",
             )
- .table(crate::risk::list_table(&ranking[..ranking.len().div_ceil(10).min(20)], false))
- .note("For the whole class, or for probabilities learnt from past cohorts, run “engagement risk score”.")
+            .table(list_table(first, false));
+        if !rest.is_empty() {
+            let summary = format!("{} on the list", count(rest.len(), "more student"));
+            section = section.details(summary, list_table(rest, false).interactive());
+        }
+        section.note("For the whole class, or for probabilities learnt from past cohorts, run “engagement risk score”.")
     }
 
     fn students(&self) -> Section {
@@ -140,12 +161,12 @@ impl Sections<'_> {
             Heading::new("Student"),
             Heading::new("Status").help(format!("Silent means no click for {SILENT_DAYS} days or more, not counting breaks.")),
             Heading::new("Engagement").help(format!(
-                "The IDF score. Each chapter gives up to a point for each of: opening it early (immediacy), using many of its \
-                 activities (diversity) and coming back to it (frequency), compared with classmates. {}",
- match cohort.highest_idf {
- 0.0 => "Here nobody differs from anybody else, so all score 0.".into(),
- highest => format!("A full bar is {}.", number(highest, 0)),
- }
+                "The IDF score: each chapter gives up to a point each for immediacy, diversity and frequency, compared \
+                 with classmates. {}",
+                match cohort.highest_idf {
+                    0.0 => "Here nobody differs from anybody else, so all score 0.".into(),
+                    highest => format!("A full bar is {}.", number(highest, 0)),
+                }
             )),
             Heading::new("By week").help("Clicks in each week, on the same scale for everyone."),
             Heading::new("Clicks"),
@@ -181,8 +202,9 @@ impl Sections<'_> {
         students.sort_by_key(|student| student.status == Status::Left);
         Section::new("Students")
             .text(
-                "A student is engaged with a chapter if they open it early, use many of its activities and keep coming back to it. \
-                 The least engaged come first, and those who have left last. Choose a heading to sort by it, or search for a name or a status such as “silent”.",
+                "A student is engaged with a chapter if they open it early (immediacy), use many of its activities \
+                 (diversity) and keep coming back to it (frequency). The least engaged come first, and those who have left \
+                 last. Choose a heading to sort by it, or search for a name or a status such as “silent”.",
             )
             .table(students.into_iter().fold(DataTable::new(columns).interactive(), row))
     }
@@ -193,7 +215,7 @@ impl Sections<'_> {
             let breaks = weeks.iter().enumerate().filter(|(_, week)| week.is_break).map(|(i, _)| i).collect();
             let first = weeks.first().map_or(1, |week| week.week);
             Bars::new(title, weeks.iter().map(value).collect())
-                .x(first.into(), 1.0)
+                .positions(first.into(), 1.0)
                 .axes("Week", unit)
                 .muted(breaks, "Break")
         };
@@ -252,7 +274,7 @@ impl Sections<'_> {
             )
             .chart(map.axes("Day", "Students, most engaged at the top").legend("Entropy, bits"))
             .text(format!("After a gap of over {minutes} minutes, we take it that the student has stopped and come back: a new study session."))
-            .chart(gaps.x(0.5, 1.0).log_y().axes("Minutes", "Gaps").marker(minutes, format!("New session after {minutes} min")))
+            .chart(gaps.positions(0.5, 1.0).log_y().axes("Minutes", "Gaps").marker(minutes, format!("New session after {minutes} min")))
     }
 
     fn grades(&self) -> Section {
@@ -262,7 +284,9 @@ impl Sections<'_> {
                 None if cohort.students.iter().any(|student| student.grade.is_some()) => {
                     "The grades are too few, or too alike, for any measure to be compared with them.".into()
                 }
-                Some(week) => format!("Final grades were not known in week {week}, so they are not shown."),
+                Some(week) => format!(
+                    "Final grades were not known in week {week}, so no measure is compared with them here."
+                ),
                 None => {
                     "To see how each measure relates to grades, give a roster with a numeric grade column."
                         .into()
@@ -310,82 +334,6 @@ impl Sections<'_> {
             .note("Unevenness is how much a student's daily variety swings: it is high for those who study in rare bursts.")
             .chart(lines.axes("End of week", "Correlation with the final grade"))
             .note("Each week's scores use only what had happened by then.")
-    }
-
-    fn quality(&self) -> Section {
-        let (cohort, notes) = (self.cohort, &self.cohort.notes);
-        let mut section = Section::new("Data quality");
-        if !notes.warnings.is_empty() {
-            section = section
-                .subheading("Points to check")
-                .list(notes.warnings.iter().map(|warning| warning.replace('`', "")).collect());
-        }
-
-        let row = |what: &str, rows: u64, people: Option<usize>| {
-            vec![
-                Cell::text(what),
-                Cell::number(rows as f64, 0),
-                Cell::number(people.map_or(f64::NAN, |people| people as f64), 0),
-            ]
-        };
-        let file = cohort
-            .provenance
-            .as_ref()
-            .map(|provenance| format!(" from {}", provenance.log_file))
-            .unwrap_or_default();
-        let (read, scored) = (count(notes.rows, "row"), number(notes.rows_scored as f64, 0));
-        section = section
-            .subheading("Where every row went")
-            .text(format!("Of {read} read{file}, the scores rest on {scored}."));
-        if !notes.omissions.is_empty() {
-            let left_out =
-                notes.omissions.iter().map(|omission| row(&omission.reason, omission.rows, omission.people));
-            section = section.table(left_out.fold(headings(["Left out", "Rows", "People"]), DataTable::row));
-        }
-        if !cohort.left_out.is_empty() {
-            let people =
-                cohort.left_out.iter().fold(headings(["Name", "Reason", "Rows"]), |table, person| {
-                    table.row(vec![
-                        Cell::text(&person.name),
-                        Cell::text(person.reason.to_string()),
-                        Cell::number(person.events as f64, 0),
-                    ])
-                });
-            section =
-                section.details(format!("The {} left out", count(cohort.left_out.len(), "account")), people);
-        }
-        if let Some(log) =
-            cohort.provenance.as_ref().map(|provenance| &provenance.log).filter(|log| log.unreadable_rows > 0)
-        {
-            let lines = log.unreadable.iter().fold(headings(["Line", "Cause"]), |table, row| {
-                table.row(vec![Cell::text(row.line.to_string()), Cell::text(&row.cause)])
-            });
-            let first = if log.unreadable.len() as u64 == log.unreadable_rows { "" } else { "first " };
-            section = section
-                .details(format!("The {first}{}", count(log.unreadable.len(), "unreadable row")), lines);
-        }
-
-        let settings = notes.assumptions.iter().fold(
-            headings(["Setting", "Value", "Source", "Key in the course file"]),
-            |table, found| {
-                let source = if found.is_inferred {
-                    Cell::badge("Inferred", Tone::Neutral)
-                } else {
-                    Cell::text("Given")
-                };
-                table.row(vec![
-                    Cell::text(found.subject),
-                    Cell::text(&found.value),
-                    source,
-                    Cell::text(found.keys),
-                ])
-            },
-        );
-        if notes.assumptions.is_empty() {
-            section
-        } else {
-            section.subheading("What the scores assume").table(settings)
-        }
     }
 }
 

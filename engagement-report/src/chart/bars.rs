@@ -1,4 +1,4 @@
-//! Bar charts and histograms.
+//! Upright bars along a numeric axis.
 
 use maud::html;
 
@@ -17,6 +17,7 @@ const GREY: &str = "#b4bcc6";
 
 /// Evenly spaced bars that rise, or fall, from zero. A missing value leaves a gap.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Bars {
     pub(super) title: String,
     values: Vec<f64>,
@@ -48,7 +49,7 @@ impl Bars {
     /// Centres the first bar on `first_centre` and the rest `step` apart.
     ///
     /// A missing centre, or a step that is not above zero, is ignored.
-    pub fn x(mut self, first_centre: f64, step: f64) -> Self {
+    pub fn positions(mut self, first_centre: f64, step: f64) -> Self {
         if first_centre.is_finite() {
             self.first = first_centre;
         }

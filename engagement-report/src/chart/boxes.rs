@@ -18,6 +18,7 @@ const HALF: f64 = 7.0;
 /// A box spans the quartiles, which are interpolated linearly, as NumPy does by default. Whiskers reach the
 /// furthest values within 1.5 interquartile ranges of the box, and values beyond them are dots.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Boxes {
     pub(super) title: String,
     rows: Vec<Row<Option<Summary>>>,

@@ -23,6 +23,7 @@ const SMALL: f64 = 11.0;
 /// The rim holds the 120 nodes with the most weight, or 48 on a phone, and the strongest 1,000 edges between
 /// them. The chart says when any are left out.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Bundles {
     pub(super) title: String,
     nodes: Vec<Node>,

@@ -174,6 +174,21 @@ impl Canvas {
         }
     }
 
+    /// Texts in as many columns as fit, row by row. In a single column they wrap.
+    pub(super) fn columns(&mut self, texts: &[String]) {
+        let pitch = widest(texts) + 14.0;
+        let columns = (self.width / pitch) as usize;
+        if columns < 2 {
+            return texts.iter().for_each(|text| self.caption(text));
+        }
+        for row in texts.chunks(columns) {
+            let y = self.next_line();
+            for (column, text) in row.iter().enumerate() {
+                self.text((column as f64 * pitch, y), Anchor::Start, text);
+            }
+        }
+    }
+
     /// Wrapped text centred on `x`.
     pub(super) fn caption_at(&mut self, x: f64, text: &str) {
         for line in wrap(text, self.width / FONT) {

@@ -16,6 +16,7 @@ const RUG: i32 = 9;
 
 /// One line against a line at zero, optionally with a band around it, a rug below it and vertical markers.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Curve {
     pub(super) title: String,
     points: Vec<Point>,

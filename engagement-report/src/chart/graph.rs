@@ -18,6 +18,7 @@ pub type Edge = (usize, usize, f64);
 
 /// A node of a [`Network`](crate::Network) or of [`Bundles`](crate::Bundles).
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Node {
     pub(super) label: String,
     pub(super) group: usize,
@@ -79,7 +80,7 @@ pub(super) fn strength(value: f64, most: f64) -> f64 {
     if most > 0.0 { (value / most).clamp(0.0, 1.0).sqrt() } else { 0.0 }
 }
 
-/// Draws the key to the named groups among those `used`.
+/// Draws the key to the named groups among those `used`. A single group needs none.
 pub(super) fn group_legend<'a>(
     canvas: &mut Canvas,
     names: &'a [String],
@@ -87,6 +88,9 @@ pub(super) fn group_legend<'a>(
     key: impl Fn(usize, &'a str) -> Key<'a>,
 ) {
     let used: BTreeSet<_> = used.filter(|&group| group < names.len()).collect();
+    if used.len() < 2 {
+        return;
+    }
     legend(canvas, used.iter().take(MOST_KEYS).map(|&group| key(group, &names[group])));
     if used.len() > MOST_KEYS {
         canvas.caption(&format!("The key shows {MOST_KEYS} of {} groups.", count(used.len())));

@@ -17,6 +17,7 @@ const MOST_LINES: usize = 3;
 
 /// A group of bars for each category, one bar for each series. Made for one to four series.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct GroupedBars {
     pub(super) title: String,
     groups: Vec<String>,

@@ -29,6 +29,7 @@ const NARROWEST: f64 = 4.5;
 ///
 /// Where boxes cannot fit, a series is a line through its medians in a band between its quartiles.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct GroupedBoxes {
     pub(super) title: String,
     /// None for places that are numbered.

@@ -33,6 +33,7 @@ const TABLE_CELL: f64 = 36.0;
 /// Above 120 rows or 250 columns, neighbours are averaged into bands, and the chart says so.
 /// Rows are labelled if there are at most 40.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct HeatMap {
     pub(super) title: String,
     columns: Vec<String>,
@@ -89,7 +90,7 @@ impl HeatMap {
     ///
     /// A value takes the last class whose bound it reaches, or the first if it reaches none. There are eight
     /// shades, so further classes share them. A class whose bound is `NaN` is ignored.
-    pub fn steps(mut self, mut bounds_and_labels: Vec<(f64, String)>) -> Self {
+    pub fn classes(mut self, mut bounds_and_labels: Vec<(f64, String)>) -> Self {
         bounds_and_labels.retain(|(bound, _)| !bound.is_nan());
         self.classes = bounds_and_labels;
         self
@@ -104,7 +105,7 @@ impl HeatMap {
     /// Prints each value in its cell, with this many decimals, as for a confusion table.
     ///
     /// The values take the place of the key. They are left out if any would not fit, or above 40 rows.
-    pub fn values(mut self, decimals: usize) -> Self {
+    pub fn print_values(mut self, decimals: usize) -> Self {
         self.printed = Some(decimals);
         self
     }

@@ -25,6 +25,7 @@ const MOST_POINTS: usize = 600;
 /// Values so far to the right that they would squeeze the rest, the curve and the markers into less than half
 /// of the width are dots on a track of their own.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Histogram {
     pub(super) title: String,
     values: Vec<f64>,

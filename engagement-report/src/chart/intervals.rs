@@ -12,6 +12,7 @@ use super::{
 
 /// A dot for each estimate and a line for its interval, against a line at zero.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Intervals {
     pub(super) title: String,
     rows: Vec<Row<Estimate>>,

@@ -14,10 +14,15 @@ use super::{
 
 use crate::format::to_step;
 
+/// A marker needs this many pixels of the width.
+const MARKER_ROOM: f64 = 14.0;
 const DASHES: [&str; 4] = ["none", "7 4", "2 3", "9 3 2 3"];
 
 /// Lines that differ in colour, dash and marker. The y axis includes zero, unless it is given a range.
+///
+/// Where markers would crowd, the lines are thinner and have none.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Lines {
     pub(super) title: String,
     series: Vec<(String, Vec<Point>)>,
@@ -78,18 +83,19 @@ impl Plot for Lines {
         let headroom = self.markers.headroom(canvas, Frame::across(canvas, x, &ticks));
         let frame = Frame::draw(canvas, &self.labels, x, (y, ticks), headroom);
         self.markers.draw(canvas, frame);
+        let is_crowded =
+            self.series.iter().any(|(_, points)| points.len() as f64 * MARKER_ROOM > canvas.width);
         let mut keys = Vec::new();
         for (index, (label, points)) in self.series.iter().enumerate() {
-            let every = (points.len() as f64 * 14.0 / canvas.width).ceil() as usize;
             let (mut line, mut marks) = (String::new(), Vec::new());
             for run in points.split(|point| !is_known(point)) {
                 let pixels = run.iter().map(|&point| frame.at(point));
                 line += &polyline(pixels.clone());
-                // Counting from the start of each run keeps a lone point visible.
-                marks.extend(pixels.step_by(every.max(1)));
+                // A lone point has no line to show it.
+                marks.extend(pixels.filter(|_| !is_crowded || run.len() == 1));
             }
-            canvas.push(styled(index, &line, &marks));
-            keys.push(line_key(index, label));
+            canvas.push(styled(index, &line, &marks, is_crowded));
+            keys.push(line_key(index, label, is_crowded));
         }
         legend(canvas, keys);
     }
@@ -101,15 +107,17 @@ pub(super) fn dash(index: usize) -> &'static str {
 }
 
 /// The key to the line of series `index`.
-pub(super) fn line_key(index: usize, label: &str) -> Key<'_> {
-    Key { sample: styled(index, "M0 0H32", &[(16.0, 0.0)]), width: 32.0, label }
+pub(super) fn line_key(index: usize, label: &str, is_crowded: bool) -> Key<'_> {
+    let marks: &[Point] = if is_crowded { &[] } else { &[(16.0, 0.0)] };
+    Key { sample: styled(index, "M0 0H32", marks, is_crowded), width: 32.0, label }
 }
 
 /// A line and its markers in the style of series `index`.
-pub(super) fn styled(index: usize, line: &str, marks: &[Point]) -> Markup {
+pub(super) fn styled(index: usize, line: &str, marks: &[Point], is_crowded: bool) -> Markup {
+    let width = if is_crowded { 1.4 } else { 2.0 };
     let (colour, dash) = (colour(index), dash(index));
     html! {
-        path d=(line) fill="none" stroke=(colour) stroke-width="2" stroke-linejoin="round" stroke-dasharray=(dash) {}
+        path d=(line) fill="none" stroke=(colour) stroke-width=(width) stroke-linejoin="round" stroke-dasharray=(dash) {}
         path d=(shapes(index, marks)) fill=(colour) {}
     }
 }

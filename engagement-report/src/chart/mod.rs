@@ -17,10 +17,12 @@ mod legend;
 mod lines;
 mod markers;
 mod marks;
+mod names;
 mod network;
 mod parallel;
 mod radar;
 mod ramp;
+mod row_bars;
 mod rows;
 mod scatter;
 mod strips;
@@ -44,11 +46,14 @@ pub use lines::Lines;
 pub use network::Network;
 pub use parallel::Parallel;
 pub use radar::Radar;
+pub use row_bars::RowBars;
 pub use scatter::Scatter;
 pub use strips::Strips;
 
 /// The width of a chart that fills a page.
 pub(crate) const WIDE: f64 = 880.0;
+/// The width of one of a pair, at the same scale.
+pub(crate) const HALF: f64 = 425.0;
 /// The width of a chart on a phone or in a grid.
 pub(crate) const NARROW: f64 = 340.0;
 
@@ -68,10 +73,17 @@ trait Plot: Debug + Send + Sync {
     }
 }
 
-/// A chart of any kind, made with `From` from [`Bars`], [`GroupedBars`], [`Boxes`], [`Lines`], [`Curve`],
-/// [`Scatter`], [`Intervals`], [`HeatMap`], [`Histogram`], [`GroupedBoxes`], [`Network`], [`Bundles`],
-/// [`Radar`], [`Parallel`] or [`Strips`].
+/// A chart of any [kind](crate#charts), made with `From`.
+///
+/// ```
+/// use engagement_report::{Chart, Lines};
+///
+/// let lines = Lines::new("Active students").series("2024", vec![(1.0, 90.0), (2.0, 84.0)]);
+/// let svg = Chart::from(lines).description("Fewer in week 2 than in week 1.").to_svg();
+/// assert!(svg.contains("<desc>Fewer"));
+/// ```
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Chart {
     title: String,
     description: String,
@@ -125,4 +137,4 @@ macro_rules! into_chart {
     )*};
 }
 into_chart!(Bars, Boxes, Curve, GroupedBars, HeatMap, Intervals, Lines, Scatter);
-into_chart!(Bundles, GroupedBoxes, Histogram, Network, Parallel, Radar, Strips);
+into_chart!(Bundles, GroupedBoxes, Histogram, Network, Parallel, Radar, RowBars, Strips);

@@ -9,11 +9,12 @@ use maud::{Markup, html};
 
 use super::{
     Plot,
-    canvas::{BASELINE, Canvas, FONT, LINE, Point, px, segment, width_of},
+    canvas::{BASELINE, Canvas, FONT, Point, px, segment},
     frame::is_known,
     graph::{Edge, Node, group_legend, groups_method, hover, strength, strongest},
     legend::Key,
     marks::{Pen, colour, shapes, snap},
+    names::{Spot, write_names},
 };
 use crate::{
     format::count,
@@ -48,6 +49,7 @@ const UNIT: f64 = 3.5;
 /// Up to 800 nodes, hovering names one. Above 1,000, nodes are dots, which merge where they crowd. If there
 /// are too many edges the strongest are drawn, and the chart says so.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Network {
     pub(super) title: String,
     nodes: Vec<Node>,
@@ -73,6 +75,14 @@ struct Stage {
     side: f64,
     /// The radius of a node where all are alike.
     radius: f64,
+}
+
+impl Stage {
+    /// The marks that names should keep off. Among many, a name covers some wherever it stands.
+    fn spots(&self, radii: &[f64]) -> Vec<Spot> {
+        let spots = self.pixels.iter().zip(radii).filter_map(|(pixel, &radius)| Some(((*pixel)?, radius)));
+        if radii.len() <= MOST_TITLES { spots.collect() } else { Vec::new() }
+    }
 }
 
 impl Network {
@@ -102,7 +112,7 @@ impl Network {
     }
 
     /// Names the first step of the slider, in place of "Whole course".
-    pub fn whole(mut self, label: impl Into<String>) -> Self {
+    pub fn whole_name(mut self, label: impl Into<String>) -> Self {
         self.frames[0].label = label.into();
         self
     }
@@ -215,7 +225,7 @@ impl Network {
     }
 
     /// Names the groups of a large graph where they lie, since small dots differ only in colour.
-    fn group_names(&self, stage: &Stage) -> Vec<(Point, &str)> {
+    fn group_names(&self, stage: &Stage) -> Vec<(Spot, &str)> {
         let mut members = BTreeMap::<_, Vec<Point>>::new();
         for (node, pixel) in self.nodes.iter().zip(&stage.pixels) {
             members.entry(node.group).or_default().extend(pixel);
@@ -226,22 +236,19 @@ impl Network {
                 pixels.iter().fold((0.0, 0.0), |sum, one| (sum.0 + one.0 * share, sum.1 + one.1 * share));
             let away = |pixel: &Point| (pixel.0 - x).hypot(pixel.1 - y);
             let nearest = pixels.into_iter().min_by(|a, b| away(a).total_cmp(&away(b)))?;
-            Some((nearest, self.groups.get(group)?.as_str()))
+            Some(((nearest, 0.0), self.groups.get(group)?.as_str()))
         };
         members.into_iter().filter_map(central).take(24).collect()
     }
 
     /// Names all nodes of a small graph, and those that stand out in a larger one.
-    fn node_names(&self, stage: &Stage, radii: &[f64], most: usize) -> Vec<(Point, &str)> {
+    fn node_names(&self, stage: &Stage, radii: &[f64], most: usize) -> Vec<(Spot, &str)> {
         let small = self.nodes.len() <= 2 * most;
         let least = if small { 0.0 } else { stage.radius * 1.2 };
         let mut order: Vec<_> = (0..radii.len()).filter(|&node| radii[node] > least).collect();
         order.sort_by(|&a, &b| radii[b].total_cmp(&radii[a]));
-        let above = |node: usize| {
-            stage.pixels[node]
-                .map(|(x, y)| ((x, y - radii[node] * 1.2 - 8.0), self.nodes[node].label.as_str()))
-        };
-        order.into_iter().filter_map(above).take(if small { 2 * most } else { most }).collect()
+        let named = |node: usize| Some(((stage.pixels[node]?, radii[node]), self.nodes[node].label.as_str()));
+        order.into_iter().filter_map(named).take(if small { 2 * most } else { most }).collect()
     }
 }
 
@@ -252,7 +259,7 @@ impl Plot for Network {
         }
         let frames = &self.frames[..self.frames.len().min(MOST_FRAMES + 1)];
         let crowd = self.nodes.len() as f64;
-        let side = (canvas.width - 32.0).min(if crowd <= 30.0 { 400.0 } else { 620.0 });
+        let side = (canvas.width - 32.0).min((crowd * 10.0 + 320.0).min(620.0));
         // Empty space above and below the nodes is cropped.
         let heights =
             self.nodes.iter().filter(|node| is_known(&node.place)).map(|node| node.place.1.clamp(0.0, 1.0));
@@ -262,7 +269,7 @@ impl Plot for Network {
             |(x, y): Point| (left + side * x.clamp(0.0, 1.0), top + side * (high - y.clamp(0.0, 1.0)));
         let stage = Stage {
             pixels: self.nodes.iter().map(|node| Some(node.place).filter(is_known).map(pixel)).collect(),
-            bottom: top + side * (high - low) + 18.0,
+            bottom: top + side * (high - low) + 30.0,
             side,
             radius: (side / crowd.sqrt() / 7.0)
                 .clamp(if crowd > MOST_SHAPES as f64 { 1.3 } else { 2.0 }, 6.5),
@@ -300,7 +307,7 @@ impl Plot for Network {
             let body = canvas.apart(|canvas| {
                 canvas.push(links);
                 canvas.push(self.marks(&stage, &radii, budget));
-                write_names(canvas, names);
+                write_names(canvas, names, &stage.spots(&radii));
                 canvas.y = stage.bottom;
                 if sliding {
                     let label = shorten(&step.label, canvas.width / FONT - 9.0);
@@ -364,23 +371,4 @@ fn arrowhead(from: Point, to: Point, gap: f64, length: f64) -> String {
     let (x, y) = corner(gap, 0.0);
     let base = segment(corner(gap + length, length * 0.35), corner(gap + length, -length * 0.35));
     format!("{base} {} {}z", px(x), px(y))
-}
-
-/// Writes each name at its place, unless an earlier one is in the way.
-fn write_names(canvas: &mut Canvas, names: Vec<(Point, &str)>) {
-    let mut taken: Vec<(Point, f64)> = Vec::new();
-    canvas.haloed(|canvas| {
-        for ((x, y), name) in names {
-            let name = shorten(name, 11.0);
-            let half = width_of(&name) / 2.0;
-            let x = x.max(half).min(canvas.width - half);
-            if taken
-                .iter()
-                .all(|(at, reach)| (at.0 - x).abs() > reach + half || (at.1 - y).abs() > LINE - 4.0)
-            {
-                canvas.centred((x, y), &name);
-                taken.push(((x, y), half));
-            }
-        }
-    });
 }

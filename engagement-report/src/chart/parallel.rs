@@ -31,6 +31,7 @@ const MOST_LINES: usize = 600;
 /// Groups differ in colour and dash. Above 600 lines, the largest groups are thinned evenly, and the chart
 /// says so. Where they would crowd, axes with their own scales lie one above another.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Parallel {
     pub(super) title: String,
     axes: Vec<String>,

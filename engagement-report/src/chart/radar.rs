@@ -24,6 +24,7 @@ const MOST_SERIES: usize = 8;
 ///
 /// Each spoke has its own scale, which includes zero and is printed under its name.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Radar {
     pub(super) title: String,
     axes: Vec<String>,
@@ -73,7 +74,7 @@ impl Plot for Radar {
         // Where there is no room for names round the rim, the spokes are numbered.
         let tight = canvas.is_narrow() || spokes > MOST_NAMED_AXES;
         let longest = widest(&self.axes[..spokes]);
-        let numbered = tight && (self.range.is_none() || longest > 56.0);
+        let numbered = tight && (self.range.is_none() || longest > 64.0);
         let reach = if numbered { 16.0 } else { longest.max(16.0) };
         let (radius, margin) =
             if tight { ((canvas.width / 2.0 - reach - 14.0).min(200.0), 30.0) } else { (180.0, 52.0) };
@@ -127,15 +128,23 @@ impl Plot for Radar {
             if corners.iter().all(Option::is_some) {
                 canvas.push(html! { path d=(line) fill=(colour(index)) fill-opacity=".07" {} });
             }
-            canvas.push(styled(index, &line, &corners.into_iter().skip(1).flatten().collect::<Vec<_>>()));
+            canvas.push(styled(
+                index,
+                &line,
+                &corners.into_iter().skip(1).flatten().collect::<Vec<_>>(),
+                false,
+            ));
         }
         canvas.y = at(spokes / 2, radius).1.max(centre.1) + margin - LINE / 3.0;
-        legend(canvas, series.iter().enumerate().map(|(index, (name, _))| line_key(index, name)));
+        legend(canvas, series.iter().enumerate().map(|(index, (name, _))| line_key(index, name, false)));
         canvas.y += 4.0;
-        for (spoke, (name, (_, ends))) in self.axes.iter().zip(&scales).enumerate().filter(|_| numbered) {
-            let name = clamp_lines(name, canvas.width / FONT, 2).join(" ");
-            let ends = if self.range.is_none() { format!(" ({ends})") } else { String::new() };
-            canvas.caption(&format!("{}. {name}{ends}", spoke + 1));
+        if numbered {
+            let key = |(spoke, (name, (_, ends))): (usize, (&String, &(Axis, String)))| {
+                let ends = if self.range.is_none() { format!(" ({ends})") } else { String::new() };
+                format!("{}. {}{ends}", spoke + 1, clamp_lines(name, canvas.width / FONT, 2).join(" "))
+            };
+            let keys: Vec<_> = self.axes.iter().zip(&scales).enumerate().map(key).collect();
+            canvas.columns(&keys);
         }
         if self.range.is_some() {
             canvas.caption(&format!("Each spoke runs from {}.", scales[0].1));

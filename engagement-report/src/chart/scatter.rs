@@ -21,6 +21,7 @@ const SQUARE: f64 = 3.0;
 
 /// A cloud of points. Above 1,000, near neighbours merge into one mark, darker for more points.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Scatter {
     pub(super) title: String,
     /// The points given to `new`, without a name, if there are any; then the groups.

@@ -1,6 +1,9 @@
 //! Sequences of tokens, against the order in which they were meant to come.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use maud::html;
 
@@ -33,6 +36,7 @@ const STOPS: [[f64; 3]; 5] =
 /// of more than 300 rows, an evenly spaced sample is drawn, and the chart says so. Above 60 rows, names show
 /// on hovering over the lengths.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Strips {
     pub(super) title: String,
     labels: Vec<String>,
@@ -91,10 +95,9 @@ impl Plot for Strips {
         }
         let rows: Vec<_> = evenly(self.rows.len(), MOST_ROWS).map(|row| &self.rows[row]).collect();
         let named = rows.len() <= MOST_NAMED_ROWS;
-        let names = rows.iter().filter(|_| named).map(|row| &row.0);
-        let room = widest(names.chain([&self.path.0])).min(canvas.width * 0.28);
+        let room = widest(rows.iter().map(|row| &row.0).chain([&self.path.0])).min(canvas.width * 0.28);
         let longest = rows.iter().map(|row| row.1.len()).fold(self.path.1.len(), usize::max);
-        let left = room.ceil() + 8.0;
+        let left = if named { room.ceil() + 8.0 } else { 0.0 };
         let width = (canvas.width - left - width_of(&count(longest)).max(36.0) - 8.0).floor();
         let most = (width as usize / 2).min(BUDGET / rows.len().max(1));
         let trace = |pens: &mut BTreeMap<usize, Pen>, tokens: &[usize], y: f64, most: usize| {
@@ -108,7 +111,12 @@ impl Plot for Strips {
             }
         };
         let label = |canvas: &mut Canvas, (name, tokens): &(String, Vec<usize>), y: f64| {
-            canvas.text((left - 8.0, y), Anchor::End, &shorten(name, room / FONT));
+            if named {
+                canvas.text((left - 8.0, y), Anchor::End, &shorten(name, room / FONT));
+            } else {
+                // Only the path is labelled then, and a margin for one name would waste the width.
+                canvas.centred((width / 2.0, y - 19.0), &shorten(name, (width - 80.0) / FONT));
+            }
             canvas.text((canvas.width, y), Anchor::End, &count(tokens.len()));
         };
 
@@ -148,10 +156,10 @@ impl Plot for Strips {
             width: 12.0,
             label: "Not in the path",
         };
-        legend(
-            canvas,
-            [Key::swatch(&early, "Early in the path"), Key::swatch(&late, "Late in the path"), off],
-        );
+        let on_path: BTreeSet<_> = self.path.1.iter().collect();
+        let off = rows.iter().flat_map(|row| &row.1).any(|token| !on_path.contains(token)).then_some(off);
+        let ends = [Key::swatch(&early, "Early in the path"), Key::swatch(&late, "Late in the path")];
+        legend(canvas, ends.into_iter().chain(off));
         if rows.iter().any(|row| row.1.len() > most) {
             canvas.caption(&format!("A longer sequence shows {} evenly spaced steps.", count(most)));
         }

@@ -11,11 +11,12 @@
 //! # Ok::<(), engagement::Error>(())
 //! ```
 
+mod page;
+
 use std::path::PathBuf;
 
 use engagement_core::Progress;
 use engagement_io::Folder;
-use engagement_report::{Cell, DataTable, Heading, Page, Section};
 use serde::Serialize;
 
 use crate::communities::{self, Grouping};
@@ -37,7 +38,7 @@ const FORUM_MODELS: &str = "Grades from the forum";
 /// What to put in an [`Overview`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
-    /// Sees each course as it stood at the end of this week.
+    /// Sees each course as it stood at the end of this week. The models then predict the final outcomes from that.
     pub week: Option<u32>,
     /// Adds the studies that fit models, which take seconds or minutes.
     pub full: bool,
@@ -90,7 +91,7 @@ pub struct Models {
     pub backtest: Option<Backtest>,
     /// Grade bands from sequences.
     pub sequences: Option<Sequences>,
-    /// Grades from the forum.
+    /// Grades from the forum, and the cohorts' forums side by side.
     pub forum: Option<ForumStudy>,
 }
 
@@ -159,10 +160,31 @@ impl Attempts {
         let backtest = self.keep(BACKTEST, backtest)?;
         let sequences =
             Sequences::run(cohorts, &sequences::Options { week, seed, ..Default::default() }, progress);
-        let sequences = self.keep(BANDS, sequences)?;
+        let sequences = self.keep(BANDS, sequences.and_then(with_bands))?;
         let forum = ForumStudy::run(cohorts, &forum::Options { week, seed, ..Default::default() }, progress);
-        Ok(Models { drivers, backtest, sequences, forum: self.keep(FORUM_MODELS, forum)? })
+        Ok(Models {
+            drivers,
+            backtest,
+            sequences,
+            forum: self.keep(FORUM_MODELS, forum.and_then(with_forum_models))?,
+        })
     }
+}
+
+/// Without its model, the study would only repeat the [`Descriptions`].
+fn with_bands(study: Sequences) -> Result<Sequences, Error> {
+    study.without_model.clone().map_or(Ok(study), |need| Err(Error::TooLittle(need)))
+}
+
+/// The same holds for a forum with no grades to predict, and no other cohort to compare with.
+fn with_forum_models(study: ForumStudy) -> Result<ForumStudy, Error> {
+    if study.grades.is_some() || !study.comparisons.is_empty() {
+        return Ok(study);
+    }
+    Err(Error::TooLittle(match &study.model_findings()[..] {
+        [] => "there are no grades to predict; give a roster with a numeric grade column".into(),
+        reasons => reasons.join(" "),
+    }))
 }
 
 impl<'a> Overview<'a> {
@@ -194,42 +216,6 @@ impl<'a> Overview<'a> {
         &self.scoring
     }
 
-    /// The page. Its charts are also available one by one, as SVG, through [`Page::charts`].
-    pub fn page(&self) -> Page {
-        let mut page = self.report.page_with(|cohort| self.descriptions[cohort].sections());
-        for (title, findings, sections) in self.models.iter().flat_map(Models::parts) {
-            let findings = (!findings.is_empty()).then(|| Section::new("Findings").findings(findings));
-            page = findings.into_iter().chain(sections).fold(page.part(title), Page::section);
-        }
-        if self.missing.is_empty() && self.models.is_some() {
-            return page;
-        }
-        if self.descriptions.len() > 1 || self.models.is_some() {
-            page = page.part("The rest");
-        }
-        page.section(self.not_here())
-    }
-
-    fn not_here(&self) -> Section {
-        let mut section = Section::new("What is not here");
-        if !self.missing.is_empty() {
-            let row = |Missing { study, cohort, reason }: &Missing| {
-                let study =
-                    cohort.iter().fold(study.to_string(), |study, cohort| format!("{study} ({cohort})"));
-                vec![Cell::text(study), Cell::text(crate::words::sentence(reason))]
-            };
-            let table = DataTable::new(["Study", "Why, and what it would need"].map(Heading::new).into());
-            section = section.table(self.missing.iter().map(row).fold(table, DataTable::row));
-        }
-        match self.models {
-            Some(_) => section,
-            None => section.text(
-                "With “--full”, this page also shows which weeks matter, how early risk shows, and how well sequences and the \
-                 forum predict grades.",
-            ),
-        }
-    }
-
     /// Writes `index.html` and `result.json` into `folder`, beside the files of [`Scoring::write_tables`].
     ///
     /// # Errors
@@ -239,31 +225,5 @@ impl<'a> Overview<'a> {
         let mut output = self.scoring.stage_tables(folder.into())?;
         output::write_result(&mut output, self, &self.page())?;
         Ok(output.commit()?)
-    }
-}
-
-impl Descriptions {
-    fn sections(&self) -> Vec<Section> {
-        let under = |title, findings: &[String], sections| {
-            [vec![Section::new(title).list(findings.to_vec())], sections].concat()
-        };
-        let paths = self.sequences.iter().flat_map(|paths| {
-            under(PATHS, &[&paths.findings[..], &paths.warnings].concat(), paths.sections())
-        });
-        let forum = self.forum.iter().flat_map(|forum| under(FORUM, &forum.findings, forum.sections()));
-        self.communities.iter().flat_map(Grouping::sections).chain(paths).chain(forum).collect()
-    }
-}
-
-impl Models {
-    /// Each study's title, findings and sections.
-    fn parts(&self) -> impl Iterator<Item = (&'static str, Vec<String>, Vec<Section>)> {
-        let parts = [
-            self.drivers.as_ref().map(|study| (DRIVERS, study.findings.clone(), study.sections())),
-            self.backtest.as_ref().map(|study| (BACKTEST, study.findings.clone(), study.sections())),
-            self.sequences.as_ref().map(|study| (BANDS, study.model_findings(), study.model_sections())),
-            self.forum.as_ref().map(|study| (FORUM_MODELS, Vec::new(), study.model_sections())),
-        ];
-        parts.into_iter().flatten().filter(|(.., sections)| !sections.is_empty())
     }
 }
