@@ -40,7 +40,9 @@ impl Overview<'_> {
             self.descriptions[cohort].parts().fold(page, |page, part| part.add_to(page, name(cohort), None))
         });
         let hindsight = self.report.week().map(|week| {
-            format!("The models see nothing after week {week}, but they learn from, and are tested on, what came of it.")
+            format!(
+                "The models see no click or post after week {week}. What they predict is known only later."
+            )
         });
         for part in self.models.iter().flat_map(Models::parts) {
             page = part.add_to(page, None, hindsight.as_ref());
