@@ -34,6 +34,21 @@ pub enum Sigma {
 ///
 /// The result is of low rank but for its diagonal, and is stored so. Constant and empty rows have no correlation,
 /// and are left unplaced.
+///
+/// Step 2 assumes that the rows have much in common. Where they do not, the largest eigenpair is itself a difference
+/// between groups, and [`remove_trend`](Self::remove_trend) should be off.
+///
+/// ```
+/// use engagement_graph::{Cleaning, Matrix, Progress};
+///
+/// // Two rows rise and one falls, so a single eigenvalue holds all the variance.
+/// let rows = [1.0, 2.0, -1.0].map(|slope| (0..50).map(|at| slope * f64::from(at)).collect::<Vec<_>>());
+/// let cleaning = Cleaning { remove_trend: false, ..Cleaning::default() };
+/// let cleaned = cleaning.run(&Matrix::from_dense(rows)?, Progress::NONE)?;
+/// assert!((cleaned.eigenvalues()[0] - 3.0).abs() < 1e-9);
+/// assert!(cleaned.correlation(0, 2) < Some(-0.999));
+/// # Ok::<(), engagement_graph::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Cleaning {
     /// The noise's standard deviation. The default is 1.
@@ -85,12 +100,21 @@ impl Cleaning {
         let rest = count as f64 - signal.values.iter().sum::<f64>();
         let noise = rest.max(0.0) / (count - signal.values.len()).max(1) as f64;
         let mut factors = self.factors(&signal, noise, count, progress)?;
+        let distinct = count - rows.copies.len();
         // Copies must tie exactly, or rounding errors would string them out into branches that can be cut.
         for (copy, first) in rows.copies {
             let loadings = factors.loadings.col(first).to_owned();
             factors.loadings.col_mut(copy).copy_from(loadings);
         }
-        Ok(Cleaned { placed: rows.placed, eigenvalues: signal.values, law, noise, spectrum, factors })
+        Ok(Cleaned {
+            placed: rows.placed,
+            distinct,
+            eigenvalues: signal.values,
+            law,
+            noise,
+            spectrum,
+            factors,
+        })
     }
 
     fn factors(&self, signal: &Eigenpairs, noise: f64, rows: usize, progress: Progress) -> Result<Factors> {
@@ -137,6 +161,9 @@ fn rescale(loadings: &mut [f64], variance: f64) -> f64 {
 #[derive(Clone, Debug, Serialize)]
 pub struct Cleaned {
     placed: Vec<usize>,
+    /// The placed rows that repeat no earlier one.
+    #[serde(skip)]
+    pub(crate) distinct: usize,
     eigenvalues: Vec<f64>,
     law: MarchenkoPastur,
     noise: f64,

@@ -11,7 +11,7 @@ use crate::{Cleaned, Cleaning, Graph, Matrix, Progress, Result};
 /// [`StructureTest`](crate::StructureTest) and [`Stability`](crate::Stability).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Communities {
-    /// How many to find, 8 by default. If fewer rows are placed, each is a community.
+    /// How many to find, 8 by default. It is lowered to the number of placed rows, with copies counted once.
     pub k: usize,
     /// How the correlations are cleaned.
     pub cleaning: Cleaning,
@@ -46,12 +46,12 @@ impl Communities {
         ensure!(self.k > 0, "the number of communities must be at least 1");
         let cleaned = self.cleaning.run(matrix, progress)?;
         let tree = cleaned.spanning_tree(progress)?;
-        let mut labels = vec![None; matrix.rows()];
+        let (count, mut labels) = (self.k.min(cleaned.distinct), vec![None; matrix.rows()]);
         for (&row, label) in
-            cleaned.placed().iter().zip(tree.girvan_newman_until(self.k, progress)?.cut(self.k))
+            cleaned.placed().iter().zip(tree.girvan_newman_until(count, progress)?.cut(count))
         {
             labels[row] = Some(label);
         }
-        Ok(Partition { labels, count: self.k.min(tree.nodes()), tree, cleaned })
+        Ok(Partition { labels, count, tree, cleaned })
     }
 }

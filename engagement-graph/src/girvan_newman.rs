@@ -71,6 +71,18 @@ impl Graph {
     /// earliest. Betweenness is then found again in that component: by subtree sizes if it is a tree, in linear time,
     /// and else by Brandes's method, in time that grows with its nodes times its edges.
     ///
+    /// ```
+    /// use engagement_graph::{Edge, Graph, Progress};
+    ///
+    /// // Two triangles, and the bridge that all 3 × 3 paths between them cross.
+    /// let ends = [(0, 1), (1, 2), (2, 0), (3, 4), (4, 5), (5, 3), (2, 3)];
+    /// let graph = Graph::new(6, ends.map(|(from, to)| Edge { from, to, weight: 1.0 }).into())?;
+    /// let dendrogram = graph.girvan_newman(Progress::NONE)?;
+    /// assert_eq!(dendrogram.cut(2), [0, 0, 0, 1, 1, 1]);
+    /// assert_eq!(dendrogram.splits()[0].betweenness, 9.0);
+    /// # Ok::<(), engagement_graph::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// As [`Graph::edge_betweenness`], or if the work is cancelled.
     pub fn girvan_newman(&self, progress: Progress) -> Result<Dendrogram> {

@@ -16,7 +16,7 @@ pub struct GroupDay {
     pub active: f64,
     /// The median variation of their daily entropy so far.
     pub median_cov: Option<f64>,
-    /// Each one's. Those who have had no entropy yet have no variation, and are left out.
+    /// Each one's, in rising order. Those who have had no entropy yet have no variation, and are left out.
     #[serde(skip)]
     pub covs: Vec<f64>,
 }
@@ -34,13 +34,15 @@ pub struct Day {
 /// Each of the first `days` days, for one or two groups that are not empty.
 pub(super) fn of(groups: &[Vec<&Entropy>], days: u32) -> Vec<Day> {
     let series = |entropy: &&Entropy| {
-        let covs = entropy.running_cov(days).map(|cov| cov.unwrap_or(f64::NAN));
+        let covs = entropy.running_cov(days).map(|cov| cov.map_or(f64::NAN, keep_ties));
         entropy.by_day(days).map(|entropy| entropy > 0.0).zip(covs).collect::<Vec<_>>()
     };
     let groups: Vec<Vec<_>> = groups.iter().map(|group| group.par_iter().map(series).collect()).collect();
     let day = |day: usize| {
         let of_group = |group: &Vec<Vec<(bool, f64)>>| {
-            let covs: Vec<f64> = group.iter().map(|own| own[day].1).filter(|cov| !cov.is_nan()).collect();
+            let mut covs: Vec<f64> = group.iter().map(|own| own[day].1).filter(|cov| !cov.is_nan()).collect();
+            // Sorted here, in parallel, they cost the chart nothing to sort.
+            covs.sort_unstable_by(f64::total_cmp);
             let active = mean(group.iter().map(|own| own[day].0.into()));
             GroupDay { active, median_cov: median(covs.iter().copied()), covs }
         };
@@ -49,6 +51,12 @@ pub(super) fn of(groups: &[Vec<&Entropy>], days: u32) -> Vec<Day> {
         Day { groups, test }
     };
     (0..days as usize).into_par_iter().map(day).collect()
+}
+
+/// Rounds a variation for ranking. All who were active on one day have the same, and rounding errors must not
+/// put them in an order.
+pub(super) fn keep_ties(cov: f64) -> f64 {
+    (cov * 1e9).round() / 1e9
 }
 
 /// The first day from which the groups differ on every day to the last, and always in the same direction.

@@ -20,6 +20,12 @@ impl Community {
     }
 }
 
+impl Grouping {
+    pub(super) fn has_stability(&self) -> bool {
+        self.communities.iter().any(|community| community.stability.is_some())
+    }
+}
+
 pub(super) fn of(found: &Grouping) -> Vec<String> {
     let all = [
         Some(structure(found)),
@@ -34,8 +40,8 @@ pub(super) fn of(found: &Grouping) -> Vec<String> {
 fn structure(found: &Grouping) -> String {
     let Some(test) = &found.structure else {
         return format!(
-            "With over {} students, the checks by resampling run only with “--stability”. Without them, nothing here shows \
-             that the class has more than one style: any class can be cut into communities.",
+            "With over {} students, the checks by resampling run only with “engagement communities --stability”. Without them, \
+             nothing here shows that the class has more than one style: any class can be cut into communities.",
             number(LARGE_CLASS as f64, 0)
         );
     };
@@ -69,12 +75,12 @@ fn sizes(found: &Grouping) -> String {
             number(most as f64, 0)
         ),
     };
-    if found.structure.is_some() {
+    if found.has_stability() {
         let stable = found.communities.iter().filter(|community| community.stability >= Some(STABLE)).count();
         text += &match stable {
-            0 => " None of them comes back reliably when the clicks are resampled.".into(),
+            0 => " None of them comes back reliably when the study sessions are resampled, so who is in which is partly chance.".into(),
             _ => format!(
-                " {stable} of them {} back reliably when the clicks are resampled.",
+                " {stable} of them {} back reliably when the study sessions are resampled.",
                 if stable == 1 { "comes" } else { "come" }
             ),
         };
@@ -114,7 +120,9 @@ fn split_up(found: &Grouping) -> Option<String> {
         Some(day) => {
             let how = if last.effect < 0.5 { "more" } else { "less" };
             format!(
-                "{daily} From day {day} on, the higher performers study {how} evenly. That is known only in hindsight, so it is no early warning."
+                "{daily} From day {day} (week {}) on, the higher performers study {how} evenly. That is known only in hindsight, so it \
+                 is no early warning.",
+                day / 7 + 1
             )
         }
         None => {

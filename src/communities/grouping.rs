@@ -1,17 +1,15 @@
 //! One cohort's communities, and how far to trust them.
 
-use std::cmp::Reverse;
-
 use engagement_core::{Chapters, Entropy, Progress, Student, View};
 use engagement_graph::{
     self as graph, Cleaning, Communities, MarchenkoPastur, Matrix, Partition, Resample, Spectrum, Stability,
     Structure, StructureTest,
 };
-use engagement_stats::{mean, median};
 use serde::Serialize;
 
-use super::steps::{Columns, Steps};
-use super::{Day, LARGE_CLASS, Options, STAGES, Trait, days, findings, traits};
+use super::sessions::Sessions;
+use super::steps::Columns;
+use super::{Day, Half, LARGE_CLASS, Options, STAGES, Trait, days, findings, grades};
 use crate::Error;
 use crate::words::count_verb;
 
@@ -20,26 +18,6 @@ const FEWEST_A_COMMUNITY: usize = 5;
 /// To beat them all has a chance of one in forty.
 const ONE_STYLE_CLASSES: usize = 39;
 const RESAMPLES: usize = 20;
-/// The mixed community rate is given for up to this many communities.
-const MOST_RATES: usize = 16;
-/// A community is mixed if this share of it has a grade at or above the median.
-const MIXED: std::ops::Range<f64> = 0.3..0.7;
-
-/// A half of the communities, by their mean grades.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Half {
-    /// The higher performers.
-    Higher,
-    /// The lower performers.
-    Lower,
-}
-
-impl Half {
-    pub(super) fn word(self) -> &'static str {
-        ["higher", "lower"][self as usize]
-    }
-}
 
 /// Students who take similar steps.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -53,8 +31,9 @@ pub struct Community {
     pub mean_grade: Option<f64>,
     /// Its half. The middle one of an odd number has none, and nor has one whose mean ties across the middle.
     pub half: Option<Half>,
-    /// How well it comes back when each student's steps are resampled, from 0 to 1: its mean overlap (Jaccard's
-    /// index) with the most similar community.
+    /// How well it comes back when each student's study sessions are resampled, from 0 to 1: its mean overlap
+    /// (Jaccard's index) with the most similar community. It is `None` if the checks did not run, or most students
+    /// have a single session.
     pub stability: Option<f64>,
     /// What its members do more and less than the class, clearest first.
     pub traits: Vec<Trait>,
@@ -99,7 +78,7 @@ pub struct Grouping {
     pub tree: Vec<(usize, usize, f64)>,
     /// The communities' modularity on the tree, unweighted. It is high for any tree, so it is no evidence of structure.
     pub modularity: f64,
-    /// The number of distinct transitions.
+    /// The number of distinct transitions, or steps.
     pub transitions: usize,
     /// The eigenvalues above the noise, largest first.
     pub eigenvalues: Vec<f64>,
@@ -123,30 +102,31 @@ impl Grouping {
     ///
     /// # Errors
     ///
-    /// [`Error::TooLittle`] if the log has dates only, fewer than two students or than `k` can be placed, all take the
+    /// [`Error::TooLittle`] if the log has dates only, fewer than two students can be placed, fewer than `k` differ, all take the
     /// same steps, or no eigenvalue is above the noise. Also if `k` is 0, or `progress` cancels.
     pub fn of(view: &View<'_>, options: &Options, progress: Progress<'_>) -> Result<Self, Error> {
         let (columns, counts) = Columns::count(view)?;
-        let (method, partition) = partition(&counts, options, progress).map_err(explain)?;
+        let (method, partition) = partition(&counts, options, progress)?;
         let (placed, tree) = (partition.cleaned.placed(), &partition.tree);
-        let (structure, stability) = if options.stability || placed.len() <= LARGE_CLASS {
-            let (steps, seed) = (Steps::of(view, &Chapters::of(view)?, &columns), options.seed);
+        let (mut structure, mut stability) = (None, vec![None; partition.count]);
+        if options.stability || placed.len() <= LARGE_CLASS {
+            let (sessions, seed) = (Sessions::of(view, &Chapters::of(view)?, &columns), options.seed);
             let test = StructureTest { simulations: ONE_STYLE_CLASSES, seed };
-            let redraw =
-                |seed| Ok(Resample { matrix: steps.redrawn(seed)?, rows: (0..counts.rows()).collect() });
-            (
-                Some(test.run_with(&counts, progress, |seed| steps.dealt(seed))?),
-                Stability { resamples: RESAMPLES, seed }.run_with(&method, &partition, progress, redraw)?,
-            )
-        } else {
-            (None, vec![None; partition.count])
-        };
+            structure = Some(test.run_with(&counts, progress, |seed| sessions.shuffled(seed))?);
+            if sessions.can_be_redrawn() {
+                let redraw = |seed| {
+                    Ok(Resample { matrix: sessions.redrawn(seed)?, rows: (0..counts.rows()).collect() })
+                };
+                stability = Stability { resamples: RESAMPLES, seed }
+                    .run_with(&method, &partition, progress, redraw)?;
+            }
+        }
         drop(counts);
 
         let labels: Vec<usize> = partition.labels.iter().flatten().copied().collect();
         let members: Vec<(&Student, usize)> =
             placed.iter().map(|&row| &view.students()[row]).zip(labels.iter().copied()).collect();
-        let (communities, numbers) = describe(view, &members, stability);
+        let (communities, numbers) = grades::ranked(view, &members, stability);
         let entropies = Entropy::of(view).unwrap_or_default();
         let member = |((student, label), entropy): ((&Student, &Option<usize>), &Entropy)| {
             let stage = |week: Option<u32>| {
@@ -165,11 +145,11 @@ impl Grouping {
             view.students().iter().zip(&partition.labels).zip(&entropies).map(member).collect();
         placed.iter().zip(tree.layout(options.seed)).for_each(|(&row, at)| students[row].position = Some(at));
 
-        let days = days::of(&halves(&students, &communities, &entropies), view.days());
+        let days = days::of(&grades::halves(&students, &communities, &entropies), view.days());
         let links = tree.edges().iter().map(|edge| graph::Edge { weight: 1.0, ..*edge }).collect();
         let mut grouping = Self {
             findings: Vec::new(),
-            has_structure: structure.as_ref().map(|test| test.p_value * (test.simulated.len() as f64) < 1.0),
+            has_structure: structure.as_ref().map(Structure::beats_all),
             structure,
             communities,
             students,
@@ -179,7 +159,7 @@ impl Grouping {
             eigenvalues: partition.cleaned.eigenvalues().to_vec(),
             noise: partition.cleaned.law(),
             spectrum: partition.cleaned.spectrum().cloned(),
-            mixed_rates: mixed_rates(&partition, &members, progress)?,
+            mixed_rates: grades::mixed_rates(&partition, &members, progress)?,
             split_up_day: days::split_up(&days),
             days,
             entropies,
@@ -193,19 +173,18 @@ fn partition(
     counts: &Matrix,
     options: &Options,
     progress: Progress<'_>,
-) -> graph::Result<(Communities, Partition)> {
+) -> Result<(Communities, Partition), Error> {
     let active = (0..counts.rows()).filter(|&row| counts.row(row).next().is_some()).count();
     let k = options.k.unwrap_or((active / FEWEST_A_COMMUNITY).clamp(1, USUAL_K));
     let method = Communities { k, cleaning: Cleaning { spectrum: true, ..options.cleaning } };
-    let found = method.run(counts, progress)?;
+    let found = method.run(counts, progress).map_err(explain)?;
     if options.k.is_some() && found.count < k {
-        let placed = found.count;
-        let problem = format!(
-            "{k} communities were asked for, but only {placed} students can be placed; ask for {placed} or fewer"
-        );
-        return Err(graph::Error::Data(problem));
+        let most = found.count;
+        return Err(Error::TooLittle(format!(
+            "{k} communities were asked for, but only {most} students can be placed and told apart; ask for {most} or fewer"
+        )));
     }
-    Ok((method, found))
+    Ok((Communities { k: found.count, ..method }, found))
 }
 
 /// Puts an error about rows in terms of students.
@@ -226,78 +205,9 @@ fn explain(error: graph::Error) -> Error {
     })
 }
 
-/// The communities in the order of their numbers, and the number for each label.
-fn describe(
-    view: &View<'_>,
-    members: &[(&Student<'_>, usize)],
-    stability: Vec<Option<f64>>,
-) -> (Vec<Community>, Vec<usize>) {
-    let mut groups = vec![Vec::new(); stability.len()];
-    members.iter().for_each(|&(student, label)| groups[label].push(student.grade));
-    let community = |(label, traits): (usize, Vec<Trait>)| {
-        let (size, grade) = (groups[label].len(), mean(groups[label].iter().flatten().copied()));
-        let mean_grade = (!grade.is_nan()).then_some(grade);
-        (label, Community { number: 0, size, mean_grade, half: None, stability: stability[label], traits })
-    };
-    let mut found: Vec<_> =
-        traits::of(view, members, groups.len()).into_iter().enumerate().map(community).collect();
-    let grade = |community: &Community| community.mean_grade.unwrap_or(f64::NEG_INFINITY);
-    found.sort_by_key(|(_, community)| Reverse(community.size));
-    found.sort_by(|(_, a), (_, b)| grade(b).total_cmp(&grade(a)));
-
-    let middle = median(found.iter().filter_map(|(_, community)| community.mean_grade));
-    let mut numbers = vec![0; found.len()];
-    for (number, (label, community)) in (1..).zip(&mut found) {
-        (numbers[*label], community.number) = (number, number);
-        let apart = community.mean_grade.zip(middle).filter(|(own, middle)| own != middle);
-        community.half = apart.map(|(own, middle)| if own > middle { Half::Higher } else { Half::Lower });
-    }
-    (found.into_iter().map(|(_, community)| community).collect(), numbers)
-}
-
 fn saw_first_week(view: &View<'_>, student: &Student<'_>) -> bool {
     let calendar = view.calendar();
     view.days() >= 7
         && student.joined.is_none_or(|day| day <= calendar.start())
         && student.left.is_none_or(|day| day >= calendar.date(7))
-}
-
-/// The entropies of the higher and the lower performers or, without both, of the whole class.
-fn halves<'a>(
-    students: &[Member],
-    communities: &[Community],
-    entropies: &'a [Entropy],
-) -> Vec<Vec<&'a Entropy>> {
-    let of = |half: Half| {
-        let is_in = |member: &Member| {
-            member.community.is_some_and(|number| communities[number - 1].half == Some(half))
-        };
-        students
-            .iter()
-            .zip(entropies)
-            .filter(|(member, _)| is_in(member))
-            .map(|(_, entropy)| entropy)
-            .collect()
-    };
-    let halves: [Vec<_>; 2] = [Half::Higher, Half::Lower].map(of);
-    if halves.iter().any(Vec::is_empty) { vec![entropies.iter().collect()] } else { halves.into() }
-}
-
-fn mixed_rates(
-    found: &Partition,
-    members: &[(&Student<'_>, usize)],
-    progress: Progress<'_>,
-) -> Result<Vec<(usize, f64)>, Error> {
-    let grades = || members.iter().map(|(student, _)| student.grade);
-    let Some(middle) = median(grades().flatten()) else { return Ok(Vec::new()) };
-    let most = MOST_RATES.min(members.len());
-    let dendrogram = found.tree.girvan_newman_until(most, progress)?;
-    let rate = |k: usize| {
-        let mut groups = vec![Vec::new(); k];
-        for (label, grade) in dendrogram.cut(k).into_iter().zip(grades()) {
-            groups[label].extend(grade.map(|grade| f64::from(grade >= middle)));
-        }
-        (k, mean(groups.into_iter().map(|is_high| f64::from(MIXED.contains(&mean(is_high))))))
-    };
-    Ok((2..=most).map(rate).collect())
 }

@@ -29,7 +29,7 @@ impl CommunityStudy {
             }
             let found = &cohort.grouping;
             let days = found.day_by_day().subheading("Each student").chart(found.heat_map());
-            let findings = Section::new("Findings").findings(found.findings.clone());
+            let findings = Section::new("Findings").findings(found.findings.clone()).text(DESCRIPTIVE);
             let sections =
                 [findings, found.who(Section::new("Communities")), days, found.evidence(), found.everyone()];
             page = sections.into_iter().fold(page, Page::section);
@@ -69,21 +69,22 @@ impl CommunityStudy {
 }
 
 impl Grouping {
-    /// Its part of a page that has other studies too.
+    /// Its part of a page that has other studies too, without the findings.
     pub fn sections(&self) -> Vec<Section> {
-        let who = self.who(Section::new("Who studies alike").list(self.findings.clone()));
+        let who = self.who(Section::new("Communities").text(DESCRIPTIVE));
         vec![who.details("Each student's community", self.members()), self.day_by_day()]
     }
 
     fn who(&self, section: Section) -> Section {
         let has_grades = self.communities.iter().any(|community| community.mean_grade.is_some());
-        let stability = "How well the community comes back when each student's clicks are resampled: 1 is always and exactly.";
+        let stability = "How well the community comes back when each student's study sessions are resampled: 1 is always and exactly.";
+        let contrasts = "The clearest of many differences that were looked for. In a small community, some will be chance.";
         let headings = [
             Some(Heading::new("Community")),
             Some(Heading::new("Students")),
             has_grades.then(|| Heading::new("Mean grade")),
-            self.structure.is_some().then(|| Heading::new("Stability").help(stability)),
-            Some(Heading::new("Compared with the class")),
+            self.has_stability().then(|| Heading::new("Stability").help(stability)),
+            Some(Heading::new("Compared with the class").help(contrasts)),
         ];
         let row = |community: &Community| {
             let half = community.half.map(|half| format!(" ({})", half.word())).unwrap_or_default();
@@ -93,7 +94,7 @@ impl Grouping {
                 has_grades.then(|| {
                     Cell::text(community.mean_grade.map(|mean| grade(mean) + &half).unwrap_or_default())
                 }),
-                self.structure.is_some().then(|| trust(community.stability.unwrap_or(0.0))),
+                community.stability.map(trust),
                 Some(Cell::text(community.description())),
             ];
             cells.into_iter().flatten().collect()
@@ -115,7 +116,6 @@ impl Grouping {
             .table(self.communities.iter().map(row).fold(table, DataTable::row))
             .chart(tree)
             .note("Each dot is a student, linked to the most similar others. The communities are the branches that remain when the busiest links are cut.")
-            .note(DESCRIPTIVE)
     }
 
     fn day_by_day(&self) -> Section {
@@ -140,6 +140,7 @@ impl Grouping {
                 "With grades, and two communities whose mean grades differ, these charts compare the higher performers with the lower."
             })
             .chart(active.axes("Day", "Share with entropy over 0"))
+            .note("A day's entropy measures how varied a student's steps were. It is over 0 once they take two different ones.")
             .chart(uneven.axes("Day", "Variation of daily entropy"));
         let tests = " The split-up day is the first from which a Mann-Whitney test tells the halves apart on every day (p < 0.05). Each day \
             includes those before it, so the tests are not independent.";
@@ -229,8 +230,13 @@ impl Grouping {
                 Cell::number(member.covs[STAGES.len() - 1].unwrap_or(f64::NAN), 2),
             ]
         };
-        let table =
-            DataTable::new(["Student", "Community", "First week", "Unevenness"].map(Heading::new).into());
+        let table = DataTable::new(vec![
+            Heading::new("Student"),
+            Heading::new("Community"),
+            Heading::new("First week")
+                .help("They lagged if they had varied study on at most one of the first seven days."),
+            Heading::new("Unevenness").help("The standard deviation of their daily entropy, over its mean."),
+        ]);
         self.students.iter().map(row).fold(table.interactive(), DataTable::row)
     }
 }

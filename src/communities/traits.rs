@@ -16,6 +16,8 @@ const MOST_PLACES: usize = 40;
 /// A trait is named if a member has more of it than a classmate outside in this share of pairs, or as often less.
 const CLEAR: f64 = 0.65;
 const MOST_TRAITS: usize = 4;
+/// A component is left out if one item has this share of its clicks, as the item says the same more clearly.
+const NEARLY_ALL: f64 = 0.9;
 
 /// One way in which a community differs from the class.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -27,7 +29,7 @@ pub struct Trait {
     pub class_value: f64,
     /// The chance that a member has more of it than someone else, with ties as half.
     pub effect: f64,
-    /// All that in words, such as `More of their clicks go to Quiz (48%, class 31%)`.
+    /// All that in words, such as `More use of “Quiz” (48% of clicks, class 31%)`.
     pub text: String,
 }
 
@@ -42,17 +44,17 @@ enum Kind<'a> {
 
 impl Kind<'_> {
     fn say(self, is_more: bool, value: f64, class: f64) -> String {
-        let (more, fewer) = if is_more { ("More", "more") } else { ("Less", "fewer") };
+        let (less, fewer) = if is_more { ("More", "More") } else { ("Less", "Fewer") };
         let counts = format!("({}, class {})", number(value, 0), number(class, 0));
         let show =
             |share: f64| if value.max(class) < 0.1 { number(100.0 * share, 1) + "%" } else { percent(share) };
-        let shares = format!("({}, class {})", show(value), show(class));
+        let shares = format!("({} of clicks, class {})", show(value), show(class));
         match self {
-            Self::Clicks => format!("They make {fewer} clicks {counts}"),
-            Self::ActiveDays => format!("They are active on {fewer} days {counts}"),
-            Self::LateShare => format!("{more} of their activity is in the second half {shares}"),
+            Self::Clicks => format!("{fewer} clicks {counts}"),
+            Self::ActiveDays => format!("{fewer} active days {counts}"),
+            Self::LateShare => format!("{less} study in the second half of the course {shares}"),
             Self::Component(name) | Self::Item(name) => {
-                format!("{more} of their activity is in “{name}” {shares}")
+                format!("{less} use of “{name}” {shares}")
             }
         }
     }
@@ -96,8 +98,6 @@ pub(super) fn of(view: &View<'_>, members: &[(&Student<'_>, usize)], count: usiz
             used[kind] += 1;
             used[kind] <= most
         });
-        // An item that is all of its component says the same again.
-        clear.dedup_by(|(_, a), (_, b)| a.value == b.value);
         clear.into_iter().take(MOST_TRAITS).map(|(_, found)| found).collect()
     };
     (0..count).map(describe).collect()
@@ -109,8 +109,7 @@ fn columns<'a>(view: &View<'a>, members: &[(&Student<'_>, usize)]) -> Vec<(Kind<
     for (_, what, count) in members.iter().flat_map(|(student, _)| student.events.iter()) {
         clicks[what.index()] += u64::from(count);
     }
-    let (components, component_of) =
-        commonest(view.activities().iter().map(|what| &*what.component), &clicks);
+    let (components, component_of) = commonest(varied_components(view, &clicks).into_iter(), &clicks);
     let (items, item_of) =
         commonest(view.activities().iter().map(|what| &*view.items()[what.item].name), &clicks);
     let halfway = view.days() as i32 / 2;
@@ -136,6 +135,20 @@ fn columns<'a>(view: &View<'a>, members: &[(&Student<'_>, usize)]) -> Vec<(Kind<
         .chain(items.iter().map(|&name| Kind::Item(name)));
     let kinds = [Kind::Clicks, Kind::ActiveDays, Kind::LateShare].into_iter().chain(places);
     kinds.enumerate().map(|(i, kind)| (kind, rows.iter().map(|row| row[i]).collect())).collect()
+}
+
+/// Each activity's component, or no name if that is [nearly all](NEARLY_ALL) one item.
+fn varied_components<'a>(view: &View<'a>, clicks: &[u64]) -> Vec<&'a str> {
+    let mut components = BTreeMap::<&str, BTreeMap<usize, u64>>::new();
+    for (what, clicks) in view.activities().iter().zip(clicks) {
+        *components.entry(&what.component).or_default().entry(what.item).or_default() += clicks;
+    }
+    components.retain(|_, items| {
+        let all = items.values().sum::<u64>() as f64;
+        items.values().all(|&own| (own as f64) < NEARLY_ALL * all)
+    });
+    let names = view.activities().iter().map(|what| &*what.component);
+    names.map(|name| if components.contains_key(name) { name } else { "" }).collect()
 }
 
 /// The names with the most clicks, and each activity's place among them, or else [`MOST_PLACES`].

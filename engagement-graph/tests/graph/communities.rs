@@ -155,8 +155,10 @@ fn degenerate_classes_give_a_result_or_a_reason() {
 fn copies_stay_together() {
     let originals = planted(3, 200, 3, 4);
     let matrix = Matrix::from_sparse(200, (0..120).map(|row| originals.row(row % 3))).unwrap();
-    let found = Communities { k: 3, ..Communities::default() }.run(&matrix, QUIET).unwrap();
-    assert_eq!(found.labels, [Some(0), Some(1), Some(2)].repeat(40));
+    for k in [3, 8] {
+        let found = Communities { k, ..Communities::default() }.run(&matrix, QUIET).unwrap();
+        assert_eq!((found.labels, found.count), ([Some(0), Some(1), Some(2)].repeat(40), 3));
+    }
 }
 
 #[test]

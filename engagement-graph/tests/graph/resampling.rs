@@ -16,7 +16,8 @@ fn styles_are_found_and_one_style_seldom_is() {
 #[test]
 fn ties_and_bad_counts_are_not_structure() {
     let (matrix, test) = (planted(20, 50, 2, 1), StructureTest { simulations: 5, seed: 0 });
-    assert_eq!(test.run_with(&matrix, QUIET, |_| Ok(matrix.clone())).unwrap().p_value, 1.0);
+    let tied = test.run_with(&matrix, QUIET, |_| Ok(matrix.clone())).unwrap();
+    assert_eq!((tied.p_value, tied.beats_all()), (1.0, false));
     let fractions = Matrix::from_dense([[0.5, 1.0]]).unwrap();
     assert!(test.run_multinomial(&fractions, QUIET).unwrap_err().to_string().contains("not a count"));
     assert!(StructureTest { simulations: 0, seed: 0 }.run_multinomial(&matrix, QUIET).is_err());
