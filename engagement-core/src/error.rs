@@ -49,6 +49,11 @@ pub enum Error {
         /// Some of the log's unmatched names.
         log: String,
     },
+    /// The measure needs the order of clicks, and every event is at midnight.
+    #[error(
+        "the log has dates only, so clicks have no order within a day and no durations; export it with times of day"
+    )]
+    DatesOnly,
     /// A result does not fit in a table.
     #[error(transparent)]
     Table(#[from] TableError),

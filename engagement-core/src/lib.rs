@@ -1,6 +1,7 @@
-//! Student engagement from click logs: study sessions, IDF scores, entropy and counts by day and week.
+//! Student engagement from click logs: study sessions, IDF scores, entropy, weekly counts and activity sequences.
 //!
-//! Push events from anywhere into a [`LogBuilder`], make a [`Course`] of the log, and measure a [`View`] of it:
+//! Push events from anywhere into a [`LogBuilder`], make a [`Course`] of the log, and measure a [`View`] of it. The
+//! dates, staff and chapters are inferred unless you give them.
 //!
 //! ```
 //! use engagement_core::{Course, Event, LogBuilder, Metrics};
@@ -11,26 +12,29 @@
 //! log.push(Event::new("s2", "2024-10-04 23:10".parse()?, "Week 1 notes"));
 //! let course = Course::from_log(log.build())?;
 //!
+//! // IDF adds up how soon (immediacy), how widely (diversity) and how often (frequency) each chapter was studied.
 //! let scores = Metrics::of(&course.view())?.students;
-//! assert_eq!((scores[0].idf, scores[1].idf), (3.0, 0.0)); // s1 was sooner, did more and came more often.
+//! assert_eq!((scores[0].idf, scores[1].idf), (3.0, 0.0)); // s1 leads in all three.
 //! # Ok::<(), engagement_core::Error>(())
 //! ```
 //!
 //! | To | Use |
 //! |---|---|
-//! | Give dates, chapters, staff or a roster instead of having them inferred | [`Settings`], [`Roster`], [`Course::new`] |
-//! | See the course as it was in some week, with nothing from the future | [`Course::at_week`], [`Course::as_of`] |
+//! | Give dates, chapters, staff or a roster | [`Course::new`], [`Settings`], [`Roster`] |
+//! | See the course as it was, with nothing from the future | [`Course::at_week`], [`Course::as_of`] |
 //! | See who was left out, and why | [`View::left_out`] |
-//! | Compare cohorts on one scale | [`Metrics::of_cohorts`] |
+//! | Compare cohorts on one scale, or week by week | [`Metrics::of_cohorts`], [`running_idf`] |
 //! | Get IDF's parts, or fit its scale on some students and apply it to others | [`Study`], [`IdfScale`] |
-//! | Follow IDF week by week | [`running_idf`] |
-//! | Cut events into study sessions | [`Sessionizer`], [`Gaps`], [`Chapters::split`] |
-//! | Get transitions, daily entropy and its running variation | [`Transition`], [`Entropy`] |
+//! | Cut events into study sessions | [`Sessionizer`] |
+//! | Get transitions and daily entropy | [`Transition`], [`Entropy`] |
 //! | Count clicks by day or week, and by resource | [`Resources`] |
-//! | Write a metric of your own | [`View::students`], [`Events`] |
+//! | Compare each student's path with the intended one, and get time on task | [`sequences`] |
+//! | Add forum posts, as threads and replies | [`forum`], [`Course::with_forum`] |
+//! | Write a metric of your own | [`View::students`] |
 //!
 //! Work runs on rayon's current thread pool, and gives the same result on any number of threads. The `simulate`
-//! feature adds made-up courses. To read files, see the `engagement-io` crate.
+//! feature adds made-up courses. `engagement-io` reads Moodle's exports, `engagement-text` analyses what posts say,
+//! and `engagement` adds models and reports.
 
 mod course;
 mod error;

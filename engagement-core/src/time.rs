@@ -36,6 +36,10 @@ impl Time {
     pub const MAX: Self = Self(4_102_444_799);
 
     /// The time this many seconds after 1970-01-01T00:00:00. A Unix time gives the wall clock of UTC.
+    ///
+    /// # Errors
+    ///
+    /// If it is before [`MIN`](Self::MIN) or after [`MAX`](Self::MAX), as a time in milliseconds is.
     #[inline]
     pub fn from_seconds(seconds: i64) -> Result<Self, Error> {
         match u32::try_from(seconds) {

@@ -19,6 +19,10 @@ const TAIL_DAYS: i32 = 14;
 const LONGEST_WAIT: u32 = 12;
 
 /// When a course runs. `start` is day 0 and opens week 1; everything earlier is week 0.
+///
+/// What the [`Settings`] leave out is inferred. A week from Monday is busy if its active students are at least two,
+/// and a third of the peak week's. More than six quiet weeks separate runs, and the course is the latest run. It is
+/// extended to the last student event if that comes within two weeks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Calendar {
     start: Date,

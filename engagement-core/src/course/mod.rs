@@ -34,11 +34,31 @@ pub struct Course {
 
 impl Course {
     /// A course with no roster, in which everything is inferred.
+    ///
+    /// # Errors
+    ///
+    /// If the course would be longer than [`Calendar::MAX_WEEKS`].
     pub fn from_log(log: Log) -> Result<Self, Error> {
         Self::new(log, None, Settings::default())
     }
 
     /// A course whose calendar is what `settings` say, completed from the log.
+    ///
+    /// ```
+    /// use engagement_core::{Course, Event, LogBuilder, Member, Roster, Settings, date};
+    ///
+    /// let mut log = LogBuilder::new();
+    /// log.push(Event::new("s1", "2024-10-01 09:00".parse()?, "Notes"));
+    /// log.push(Event::new("s1", "2024-10-08 09:00".parse()?, "Quiz"));
+    /// let members = ["s1", "s2"].map(|name| Member { student: name.into(), ..Member::default() });
+    /// let settings = Settings { start: Some(date(2024, 9, 30)), weeks: Some(12), ..Settings::default() };
+    /// let course = Course::new(log.build(), Some(Roster::enrolment_list(members.into())?), settings)?;
+    ///
+    /// // The quiz is yet to come, and s2 has a row without ever having clicked.
+    /// let clicks: Vec<u64> = course.at_week(1).students().iter().map(|student| student.events.clicks()).collect();
+    /// assert_eq!(clicks, [1, 0]);
+    /// # Ok::<(), engagement_core::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -95,7 +115,7 @@ impl Course {
         View::new(self, Some(time.seconds() + 1))
     }
 
-    /// The course as it was known when `week` ended, with no grades or outcomes.
+    /// The course as it was known when `week` ended, with no grades or outcomes. Week 0 ends at the start.
     pub fn at_week(&self, week: u32) -> View<'_> {
         View::new(self, Some(self.calendar.end_of_week(week)))
     }

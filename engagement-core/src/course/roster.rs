@@ -47,13 +47,18 @@ pub struct Roster {
 impl Roster {
     /// The whole class: other people in the log are left out.
     ///
-    /// A row that repeats another exactly is dropped. Two different rows for one student are an error.
+    /// # Errors
+    ///
+    /// If one student has two different rows. A row that repeats another exactly is only dropped.
     pub fn enrolment_list(members: Vec<Member>) -> Result<Self, Error> {
         Ok(Self { is_enrolment_list: true, ..Self::gradebook(members)? })
     }
 
-    /// A list that adds to the students in the log, and removes nobody. Repeated rows are treated as in
-    /// [`enrolment_list`](Self::enrolment_list).
+    /// A list that adds to the students in the log, and removes nobody.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`enrolment_list`](Self::enrolment_list).
     pub fn gradebook(members: Vec<Member>) -> Result<Self, Error> {
         let (mut first_row, mut kept) = (HashMap::new(), Vec::new());
         for (row, member) in members.iter().enumerate() {

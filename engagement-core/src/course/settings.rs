@@ -30,15 +30,16 @@ pub struct Settings {
     pub name: Option<String>,
     /// How it was taught, such as `hybrid`, for studies that compare cohorts.
     pub delivery: Option<String>,
-    /// Day 0, which opens week 1.
+    /// Day 0, which opens week 1. By default it is inferred: see [`Calendar`].
     pub start: Option<Date>,
-    /// The number of weeks. Later events are left out.
+    /// The number of weeks, up to [`Calendar::MAX_WEEKS`]. Later events are left out.
     pub weeks: Option<u32>,
-    /// Weeks in which silence is no warning sign.
+    /// Weeks in which silence is no warning sign. For the default, see [`View::breaks`](crate::View::breaks).
     pub breaks: Option<Vec<u32>>,
     /// Leaves out events before this day. Without it they count, as week 0.
     pub count_from: Option<Date>,
-    /// A longer gap between two events opens a new study session.
+    /// A longer gap between two events opens a new study session. It is at most a day, and by default
+    /// [`Gaps::threshold`](crate::Gaps::threshold).
     pub session_gap_minutes: Option<f64>,
     /// Minutes to use instead when the earlier event is of this component.
     pub session_gaps: BTreeMap<String, f64>,
@@ -148,6 +149,10 @@ impl PartialEq for Pattern {
 
 impl Settings {
     /// Refuses settings that no log could satisfy. [`Course::new`](crate::Course::new) calls it too.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Setting`], with the first one that is out of range or at odds with another.
     pub fn check(&self) -> Result<(), Error> {
         for (key, date) in [("start", self.start), ("count_from", self.count_from)] {
             let in_range = date.is_none_or(|date| Time::try_from(date).is_ok());
@@ -173,6 +178,7 @@ impl Settings {
             require(pattern.0.captures_len() > 1, "pattern", problem)?;
         }
         self.check_weights()?;
+        self.sequences.check()?;
         for (i, Resource { name, item, component, action, .. }) in self.resources.iter().enumerate() {
             let has_pattern = item.is_some() || component.is_some() || action.is_some();
             require(has_pattern, "resources", || {

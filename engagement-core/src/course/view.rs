@@ -167,7 +167,22 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The students in the order of their names, with those who never clicked.
+    /// The students in the order of their names, with those who never clicked. Every metric's results are in this
+    /// order, and a metric of your own starts here:
+    ///
+    /// ```
+    /// # use engagement_core::{Course, Event, LogBuilder};
+    /// # let mut log = LogBuilder::new();
+    /// # for time in ["2024-10-01 09:00", "2024-10-01 10:00", "2024-10-09 09:00"] {
+    /// #     log.push(Event::new("s1", time.parse()?, "Notes"));
+    /// # }
+    /// # let course = Course::from_log(log.build())?;
+    /// let view = course.view();
+    /// let active_weeks: Vec<usize> =
+    ///     view.students().iter().map(|student| view.calendar().by_week(student.events).count()).collect();
+    /// assert_eq!(active_weeks, [2]);
+    /// # Ok::<(), engagement_core::Error>(())
+    /// ```
     pub fn students(&self) -> &[Student<'a>] {
         &self.students
     }
@@ -192,7 +207,7 @@ impl<'a> View<'a> {
         self.sees_silent
     }
 
-    /// Names in the settings' `staff` and `students` that match nobody.
+    /// Names in the settings' `staff`, `administrators` and `students` that match nobody.
     pub fn unmatched(&self) -> &[Unmatched] {
         &self.unmatched
     }
@@ -246,6 +261,11 @@ impl<'a> View<'a> {
     /// What [`Post::author`] indexes. Some may not have posted in this view.
     pub fn authors(&self) -> &'a [Author] {
         self.course.forum().map_or(&[], |forum| forum.authors())
+    }
+
+    /// Whether the whole log stops before the course's last week, so that it may lack items that are yet to come.
+    pub(crate) fn is_log_partial(&self) -> bool {
+        self.log().span().is_none_or(|(_, last)| self.calendar().week(last) < self.calendar().weeks())
     }
 
     fn log(&self) -> &'a Log {

@@ -179,6 +179,10 @@ impl LogBuilder {
     }
 
     /// Sorts the events, in parallel.
+    ///
+    /// # Panics
+    ///
+    /// It may, if a [`Batch`] has ids from another builder.
     pub fn build(self) -> Log {
         let text = |word: Word| self.words[word].to_string();
         let items = self.items.iter().map(|&(name, id)| Item { name: text(name), id: id.map(text) });

@@ -112,7 +112,7 @@ impl Log {
         &self.activities
     }
 
-    /// The times of the first and the last event.
+    /// The times of the first and the last event, unless there is none.
     pub fn span(&self) -> Option<(Time, Time)> {
         let ends = || self.people().filter_map(|(_, events)| events.first().zip(events.last()));
         ends().map(|(first, _)| first).min().zip(ends().map(|(_, last)| last).max())

@@ -35,6 +35,13 @@ const USER: &str = "user|usuario|usuário|usuari|utilizador|utilisateur|nutzer/i
 /// The type of a category's.
 const CATEGORY: &str = "category|categoría|categoria|catégorie|kursbereich|kategorie|categorie|категория|\
     категорія|kategori|κατηγορία|カテゴリ|类别|類別|kategoria|kategooria";
+/// The type of a quiz.
+const QUIZ: &str = "quiz|test|teste|cuestionario|examen|questionário|qüestionari|toets|тест|sınav|κουίζ|小テスト|测验|\
+    測驗|tentti";
+/// The types of an assignment, a workshop and a lesson.
+const TASK: &str = "assignment|tarea|tarefa|trabalho|tasca|devoir|aufgabe|compito|opdracht|temă|задание|завдання|ödev|\
+    εργασία|課題|作业|作業|inlämningsuppgift|zadanie|tehtävä|ülesanne|workshop|taller|atelier|\
+    gegenseitige beurteilung|laboratório de avaliação|lesson|lección|lição|leçon|lektion|lezione";
 /// The whole names of the system, the front page, and whatever has been deleted.
 const NO_MATERIAL: &str = "|system|front page|site home|other|sistema|système|kernsystem|systeem|sistem|система|\
     σύστημα|システム|系统|系統|järjestelmä|süsteem|página principal|page d'accueil|startseite|otro|outro|autre|\
@@ -89,7 +96,22 @@ pub(crate) fn is_everyday(action: &str) -> bool {
     is_one_of(action, &["Course viewed", "Course module viewed"])
 }
 
+/// Whether this type of item is a quiz.
+pub(crate) fn is_quiz(kind: &str) -> bool {
+    is_listed(QUIZ, kind)
+}
+
+/// Whether it is another type in which one page may be worked on for long.
+pub(crate) fn is_task(kind: &str) -> bool {
+    is_listed(TASK, kind)
+}
+
 impl Item {
+    /// Moodle's type prefix, if the name has one: `Quiz` for `Quiz: Chapter 1`.
+    pub fn kind(&self) -> Option<&str> {
+        type_and_title(&self.name).map(|(kind, _)| kind.trim())
+    }
+
     /// The name without Moodle's type prefix: `Chapter 1` for `Quiz: Chapter 1`.
     pub fn title(&self) -> &str {
         type_and_title(&self.name).map_or(&self.name, |(_, title)| title)

@@ -8,6 +8,24 @@ use crate::error::require;
 use crate::{Activity, Error, Events, Pattern, Resource, View};
 
 /// The kinds of activity that are counted. An event may belong to several, or to none.
+///
+/// It counts any view of the course that it was made for, and may panic on another's.
+///
+/// ```
+/// use engagement_core::{Course, Event, LogBuilder, Resources};
+///
+/// let mut log = LogBuilder::new();
+/// log.push(Event::new("s1", "2024-09-30 09:00".parse()?, "Notes").component("File"));
+/// log.push(Event::new("s1", "2024-10-01 18:30".parse()?, "Check").component("Quiz").count(3));
+/// let course = Course::from_log(log.build())?;
+///
+/// let resources = Resources::of(&course.view())?;
+/// let counts = resources.weekly(&course.view());
+/// let weeks: Vec<_> = counts[0].periods().map(|week| (week.number, week.by_resource.to_vec())).collect();
+/// assert_eq!(resources.names(), ["File", "Quiz"]);
+/// assert_eq!(weeks, [(1, vec![1, 3])]);
+/// # Ok::<(), engagement_core::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Resources {
     names: Vec<String>,

@@ -45,7 +45,8 @@ impl Transition {
     }
 }
 
-/// The Shannon entropy, in bits, of one student's transitions. It is 0 where there are none.
+/// The Shannon entropy, in bits, of one student's transitions: `−Σ p·log₂ p`, where `p` is a pair of items' share of
+/// them. It is 0 where there are none, and also where one is repeated throughout.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Entropy {

@@ -29,6 +29,8 @@ impl IdfParts {
 
 /// The ranges that turn [`Study`] into IDF scores. Fit it on some students, and apply it to any.
 ///
+/// A score is `Σ weight·(I + D + F)` over the chapters, with the parts that [`ChapterStudy`] describes.
+///
 /// Each part of each chapter is min-max scaled: diversity and frequency with the zeros of those who never opened
 /// the chapter, immediacy over its openers only. A range of zero scales to 0, and so does a chapter that none of
 /// the reference students opened. Other students' parts are not clipped, so they can fall outside 0 to 1.

@@ -101,7 +101,8 @@ impl Sessionizer {
         })
     }
 
-    /// Uses a threshold of `minutes`, or 0 if that is not positive, except after the components in the settings' `session_gaps`.
+    /// Uses a threshold of `minutes`, or 0 if that is not positive, except after the components in the settings'
+    /// `session_gaps`.
     pub fn with_gap(view: &View<'_>, minutes: f64) -> Self {
         let minutes = (!view.has_dates_only()).then_some(minutes);
         let mut seconds_after = vec![minutes.map_or(0, whole_seconds); view.activities().len()];
@@ -135,7 +136,11 @@ impl Sessionizer {
         time.seconds() + i64::from(self.seconds_after[activity.index()])
     }
 
-    /// The study sessions in one student's events, which must be from the view that this was made for.
+    /// The study sessions in one student's events.
+    ///
+    /// # Panics
+    ///
+    /// It may, if the events are from another course than this was made for.
     pub fn sessions<'e>(&self, events: Events<'e>) -> impl Iterator<Item = Events<'e>> {
         events.stretches(|rest| {
             let goes_on = |&i: &usize| {

@@ -31,7 +31,11 @@ pub struct Study {
 }
 
 impl Study {
-    /// One for each of the view's students. `chapters` and `sessionizer` must have been made for this view.
+    /// One for each of the view's students.
+    ///
+    /// # Panics
+    ///
+    /// It may, if `chapters` or `sessionizer` was made for another course.
     pub fn of(view: &View<'_>, chapters: &Chapters, sessionizer: &Sessionizer) -> Vec<Self> {
         let prepare = || Scratch {
             tallies: vec![Tally::UNOPENED; chapters.numbers().len() + 1],

@@ -1,19 +1,16 @@
-//! The items that sequences are made of, and how a teacher's words find them.
+//! The items that sequences are made of.
 
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use serde::Serialize;
 
+use super::lookup::Lookup;
 use super::{Rules, Token};
 use crate::course::names::fold;
 use crate::error::require;
+use crate::log::vocabulary::{is_quiz, is_task};
 use crate::{Error, Item, Unmatched, View};
-
-/// The kinds that are labelled T1, T2 and so on.
-const TESTS: [&str; 4] = ["quiz", "test", "teste", "cuestionario"];
-/// The other kinds in which one page may be worked on for long.
-const TASKS: [&str; 3] = ["assignment", "workshop", "lesson"];
 
 /// One item of the catalogue: what the paper calls an activity.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -41,12 +38,11 @@ pub struct Entry {
 
 impl Entry {
     fn new(item: &Item, component: &str) -> Self {
-        let prefix = item.name.strip_suffix(item.title()).and_then(|rest| rest.strip_suffix(": "));
         Self {
             id: String::new(),
             label: String::new(),
             name: item.name.clone(),
-            kind: prefix.unwrap_or(component).to_owned(),
+            kind: item.kind().unwrap_or(component).to_owned(),
             key: fold(&item.name),
             students: 0,
             module: item.id.clone(),
@@ -54,13 +50,9 @@ impl Entry {
         }
     }
 
-    fn is_one_of(&self, kinds: &[&str]) -> bool {
-        kinds.iter().any(|kind| kind.eq_ignore_ascii_case(&self.kind))
-    }
-
     /// The threshold in seconds before the data refine it.
     pub(super) fn first_threshold(&self) -> u32 {
-        if self.is_one_of(&TESTS) || self.is_one_of(&TASKS) { 7200 } else { 3600 }
+        if is_quiz(&self.kind) || is_task(&self.kind) { 7200 } else { 3600 }
     }
 }
 
@@ -86,10 +78,10 @@ impl Catalogue {
         let all: Vec<Entry> =
             view.items().iter().zip(&commonest).map(|(item, found)| Entry::new(item, found.1)).collect();
         let is_opened = |item: usize| commonest[item].0 > 0;
-        let mut names = Names::new(view.items(), &all, rules);
+        let mut lookup = Lookup::new(view.items(), &all, rules);
 
         let blocked: BTreeSet<usize> =
-            rules.blocklist.iter().flat_map(|typed| names.items_or_kind("blocklist", typed)).collect();
+            rules.blocklist.iter().flat_map(|typed| lookup.items_or_kind("blocklist", typed)).collect();
         let is_kept = |item: usize| Item::names_material(&all[item].name) && !blocked.contains(&item);
         let mut kept: Vec<usize> = (0..all.len()).filter(|&item| is_opened(item) && is_kept(item)).collect();
         let id = |item: usize| all[item].module.as_ref().map(|id| (id.len(), id));
@@ -99,13 +91,13 @@ impl Catalogue {
 
         let mut given_path = Vec::new();
         let mut unreleased = HashMap::default();
-        let is_early = view.weeks() < view.calendar().weeks();
+        let is_partial = view.is_log_partial();
         for typed in &rules.optimal_path {
             let mut add = |entry: Entry| {
                 entries.push(entry);
                 entries.len() as Token - 1
             };
-            given_path.push(match names.step(typed, is_opened, is_early)? {
+            given_path.push(match lookup.step(typed, is_opened, is_partial)? {
                 Some(item) => {
                     require(is_kept(item), "optimal_path", || {
                         format!(
@@ -123,9 +115,10 @@ impl Catalogue {
 
         // An item's own threshold comes last, and so beats its kind's.
         let mut thresholds: Vec<_> = rules.thresholds.iter().collect();
-        thresholds.sort_by_key(|(typed, _)| !names.kinds.contains_key(&fold(typed)));
+        thresholds.sort_by_key(|(typed, _)| !lookup.is_kind(typed));
         for (typed, minutes) in thresholds {
-            for token in names.items_or_kind("thresholds", typed).iter().filter_map(|item| token_of.get(item))
+            for token in
+                lookup.items_or_kind("thresholds", typed).iter().filter_map(|item| token_of.get(item))
             {
                 entries[*token as usize].given_threshold = Some((60.0 * minutes).round() as u32);
             }
@@ -139,7 +132,7 @@ impl Catalogue {
         }
         let token = |item: usize| token_of.get(&item).copied().unwrap_or(entries.len() as Token);
         let tokens = view.activities().iter().map(|activity| token(activity.item)).collect();
-        Ok(Self { entries, tokens, given_path, unmatched: names.unmatched })
+        Ok(Self { entries, tokens, given_path, unmatched: lookup.unmatched })
     }
 
     /// Gives labels and ids. `order` has every token.
@@ -147,7 +140,7 @@ impl Catalogue {
         let (mut tests, mut others) = (0, 0);
         for &token in order {
             let entry = &mut self.entries[token as usize];
-            entry.label = if entry.is_one_of(&TESTS) {
+            entry.label = if is_quiz(&entry.kind) {
                 tests += 1;
                 format!("T{tests}")
             } else {
@@ -161,7 +154,7 @@ impl Catalogue {
 
 /// The course's name without spaces or signs, and the month in which it starts.
 pub(super) fn course_code(view: &View<'_>) -> String {
-    let in_log = || view.items().iter().find_map(|item| item.name.strip_prefix("Course: "));
+    let in_log = || view.items().iter().find(|item| Item::names_course(&item.name)).map(Item::title);
     let name = view.settings().name.as_deref().or_else(in_log).unwrap_or("Course");
     let name: String = name.chars().filter(|c| c.is_alphanumeric()).take(30).collect();
     format!("{name}_{}", view.calendar().start().strftime("%Y-%m"))
@@ -172,85 +165,4 @@ fn letters(number: usize) -> String {
     number
         .checked_sub(1)
         .map_or(String::new(), |n| format!("{}{}", letters(n / 26), char::from(b'A' + (n % 26) as u8)))
-}
-
-/// The log's items by every way of writing them.
-#[derive(Default)]
-struct Names<'a> {
-    items: &'a [Item],
-    /// Whole names and ids, which come before titles.
-    exact: HashMap<String, Vec<usize>>,
-    titles: HashMap<String, Vec<usize>>,
-    kinds: HashMap<String, Vec<usize>>,
-    unmatched: Vec<Unmatched>,
-}
-
-impl<'a> Names<'a> {
-    fn new(items: &'a [Item], entries: &[Entry], rules: &Rules) -> Self {
-        let mut names = Self { items, ..Self::default() };
-        if rules.optimal_path.is_empty() && rules.blocklist.is_empty() && rules.thresholds.is_empty() {
-            return names;
-        }
-        for (index, (item, entry)) in items.iter().zip(entries).enumerate() {
-            let with_id = |id| [format!("{} ({id})", item.name), format!("{} ({id})", item.title())];
-            let ids = item.id.iter().flat_map(|id| with_id(id).into_iter().chain([id.clone()]));
-            for spelling in ids.chain([item.name.clone()]).map(|text| fold(&text)).collect::<BTreeSet<_>>() {
-                names.exact.entry(spelling).or_default().push(index);
-            }
-            names.titles.entry(fold(item.title())).or_default().push(index);
-            names.kinds.entry(fold(&entry.kind)).or_default().push(index);
-        }
-        names
-    }
-
-    fn items(&self, typed: &str) -> Vec<usize> {
-        let typed = fold(typed);
-        self.exact.get(&typed).or_else(|| self.titles.get(&typed)).cloned().unwrap_or_default()
-    }
-
-    fn items_or_kind(&mut self, key: &'static str, typed: &str) -> Vec<usize> {
-        let found = [self.items(typed), self.kinds.get(&fold(typed)).cloned().unwrap_or_default()].concat();
-        if found.is_empty() {
-            let kinds = self.items.iter().filter_map(|item| Some(item.name.split_once(": ")?.0));
-            self.unmatched.push(Unmatched::new(key, typed, self.spellings().chain(kinds)));
-        }
-        found
-    }
-
-    fn spellings(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let material = self.items.iter().filter(|item| Item::names_material(&item.name));
-        material.flat_map(|item| [item.title(), &item.name])
-    }
-
-    /// The one item that a step of the path means. Before the course ends, the log may not have it yet.
-    fn step(
-        &mut self,
-        typed: &str,
-        is_opened: impl Fn(usize) -> bool,
-        is_early: bool,
-    ) -> Result<Option<usize>, Error> {
-        let found = self.items(typed);
-        let opened: Vec<usize> = found.iter().copied().filter(|&item| is_opened(item)).collect();
-        require(opened.len() <= 1, "optimal_path", || {
-            let choices = opened.iter().take(12).map(|&item| match &self.items[item] {
-                Item { name, id: Some(id) } => format!("“{name} ({id})”"),
-                Item { name, id: None } => format!("“{name}”"),
-            });
-            let choices = choices.collect::<Vec<_>>().join(" or ");
-            format!("has “{typed}”, which fits {} items; write {choices}", opened.len())
-        })?;
-        if found.is_empty() {
-            let unknown = Unmatched::new("optimal_path", typed, self.spellings());
-            require(is_early, "optimal_path", || {
-                let remedy =
-                    unknown.nearest.as_ref().map_or(
-                        "write it as the log's event context does, or take it out".into(),
-                        |nearest| format!("did you mean “{nearest}”?"),
-                    );
-                format!("has “{typed}”, which is not in the log; {remedy}")
-            })?;
-            self.unmatched.push(unknown);
-        }
-        Ok(opened.first().or(found.first()).copied())
-    }
 }

@@ -1,10 +1,40 @@
 //! Durations borrowed from the students who are most alike.
 
-use super::Spent;
+use std::cmp::Reverse;
+
+use super::durations::Stopwatch;
+use super::{Spent, Token, Trails};
 
 /// The most students whom others are compared with, so that the cost grows only in proportion to the class.
-pub(super) const DONORS: usize = 300;
+const DONORS: usize = 300;
 const NEAREST: usize = 5;
+
+/// Picks donors evenly among these students. For each token, it lists those who have a duration, by number, with
+/// their mean trusted minutes.
+pub(super) fn recruit(
+    trails: &Trails<'_>,
+    students: &[usize],
+    mut watch: Stopwatch<'_, '_>,
+) -> Vec<Vec<(u16, f32)>> {
+    let active = students.iter().map(|&student| &trails.students[student]);
+    let active: Vec<_> = active.filter(|trail| !trail.sequence.is_empty()).collect();
+    let count = active.len().min(DONORS);
+    let durations = |donor: usize| -> Vec<(Token, u32)> {
+        let times = watch.time(active[donor * active.len() / count]);
+        times.iter().filter_map(|spent| Some((spent.item, spent.usual()?.to_bits()))).collect()
+    };
+    let mut donors: Vec<_> = (0..count).map(durations).collect();
+    // In the students' order, a saved model and a class list would tell whose durations are whose. Ties in nearness go
+    // to the earlier donor, so those of whom most is known come first.
+    donors.sort_unstable_by(|a, b| (Reverse(a.len()), a).cmp(&(Reverse(b.len()), b)));
+    let mut by_token = vec![Vec::new(); trails.catalogue().len()];
+    for (donor, durations) in (0..).zip(donors) {
+        for (token, minutes) in durations {
+            by_token[token as usize].push((donor, f32::from_bits(minutes)));
+        }
+    }
+    by_token
+}
 
 /// Each donor's mean trusted minutes on one item, and 1 or 0 for whether they have any.
 struct Column {

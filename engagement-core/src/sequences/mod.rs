@@ -28,6 +28,7 @@ mod catalogue;
 mod durations;
 mod imputation;
 mod likeness;
+mod lookup;
 mod moves;
 mod rules;
 mod trails;

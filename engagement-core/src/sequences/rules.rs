@@ -42,6 +42,11 @@ pub enum Imputation {
 
 impl Rules {
     /// Refuses rules that no log could satisfy.
+    ///
+    /// # Errors
+    ///
+    /// If the path has over [`OptimalPath::MAX`] steps, a threshold is not over 0 and at most a day, or the bands do
+    /// not rise or are more than [`Bands::MAX`].
     pub fn check(&self) -> Result<(), Error> {
         let (steps, most) = (self.optimal_path.len(), OptimalPath::MAX);
         require(steps <= most, "optimal_path", || format!("has {steps} items, but the limit is {most}"))?;

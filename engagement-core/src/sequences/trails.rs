@@ -8,7 +8,6 @@ use rayon::prelude::*;
 
 use super::catalogue::{Catalogue, course_code};
 use super::{Entry, Imputation, OptimalPath, Rules, Token};
-use crate::error::require;
 use crate::{Error, Events, Time, Unmatched, View};
 
 /// The inferred path has the items with at least one in so many of the openers of the most opened item.
@@ -51,13 +50,13 @@ impl<'a> Trails<'a> {
     /// # Errors
     ///
     /// If the log has dates only, a rule is impossible, or the path names an item that is blocked, ambiguous or not in
-    /// the log. Before the course's last week an unknown item may be yet to come, so it is only
+    /// the log. If the log stops before the course's last week, an unknown item may be yet to come, so it is only
     /// [`unmatched`](Self::unmatched).
     pub fn with_rules(view: &View<'a>, rules: &Rules) -> Result<Self, Error> {
         rules.check()?;
-        require(!view.has_dates_only(), "log", || {
-            "has dates but no times of day, and so no order or durations; export it with times".into()
-        })?;
+        if view.has_dates_only() {
+            return Err(Error::DatesOnly);
+        }
         let catalogue = Catalogue::new(view, rules)?;
         let items = catalogue.entries.len();
         let students =

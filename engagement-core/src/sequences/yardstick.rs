@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::durations::{Stopwatch, Tally, thresholds};
-use super::imputation::{DONORS, Donors};
+use super::imputation::{Donors, recruit};
 use super::trails::group_size;
 use super::{Imputation, Likeness, OptimalPath, Spent, Token, Trails};
 
@@ -34,7 +34,7 @@ struct Norm {
 /// The optimal path, the thresholds and the usual durations, as learnt from some students.
 ///
 /// It knows items by their [`key`](super::Entry::key), so it measures other cohorts too. It holds no student's name
-/// or id, and no durations of an item that only one student opened.
+/// or id, nothing in the order of their names, and no durations of an item that only one student opened.
 ///
 /// A doubtful duration becomes the mean for that item of the five nearest students who have it. Nearness is the mean
 /// squared difference between two students' mean trusted durations, over the items that both have. In a large class
@@ -61,20 +61,10 @@ impl Yardstick {
         let mut tallies = trails.total(students, new_watch, Stopwatch::add, Stopwatch::merge).tallies;
         tallies.truncate(entries.len());
 
-        let mut donors = vec![Vec::new(); entries.len()];
-        if trails.imputation == Imputation::Nearest {
-            let active: Vec<_> = students
-                .iter()
-                .map(|&i| &trails.students[i])
-                .filter(|trail| !trail.sequence.is_empty())
-                .collect();
-            let (count, mut watch) = (active.len().min(DONORS), new_watch());
-            for donor in 0..count {
-                for spent in watch.time(active[donor * active.len() / count]) {
-                    donors[spent.item as usize].extend(spent.usual().map(|minutes| (donor as u16, minutes)));
-                }
-            }
-        }
+        let donors = match trails.imputation {
+            Imputation::Nearest => recruit(trails, students, new_watch()),
+            Imputation::Mean => vec![Vec::new(); entries.len()],
+        };
         let openers = trails.openers(students);
         let norm = |(token, donors): (usize, _)| {
             let norm =

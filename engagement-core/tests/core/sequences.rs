@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use engagement_core::sequences::*;
-use engagement_core::{Course, Event, Settings};
+use engagement_core::{Course, Error, Event, Settings};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -163,12 +163,18 @@ fn the_teachers_path_is_found_or_refused_with_the_nearest_name() {
     let refusal = |path: &[&str]| Trails::of(&with_path(path, 1).view()).unwrap_err().to_string();
     assert!(refusal(&["Ntoes"]).contains("did you mean “Notes”"));
     assert!(refusal(&["Course: Statistics"]).contains("no course material"));
-    assert!(refusal(&["Notes"; 1001]).contains("limit"));
+    let sequences = Rules { optimal_path: strings(&["Notes"; 1001]), ..Rules::default() };
+    assert!(Settings { sequences, ..Settings::default() }.check().unwrap_err().to_string().contains("limit"));
 
     // In the first of twelve weeks, the exam is yet to come.
     let course = with_path(&["Notes", "Exam"], 12);
     let trails = Trails::of(&course.view()).unwrap();
     assert_eq!((trails.optimal_path(&[]).len(), &*trails.unmatched()[0].name), (2, "Exam"));
+
+    // A log of the whole course shows it to be a slip, whichever week is looked at.
+    let sequences = Rules { optimal_path: strings(&["Exam"]), ..Rules::default() };
+    let clicks = [click("a", 0, 600, "Notes"), click("a", 8, 600, "Notes")];
+    assert!(Trails::of(&crate::course(clicks, Settings { sequences, ..weeks(2) }).at_week(1)).is_err());
 }
 
 #[test]
@@ -178,7 +184,7 @@ fn an_ambiguous_step_and_a_log_of_dates_are_refused() {
     let refusal = Trails::with_rules(&twins.view(), &rules).unwrap_err().to_string();
     assert!(refusal.contains("“File: One” or “Quiz: One”"), "{refusal}");
     let dates = course([click("a", 0, 0, "Notes"), click("a", 1, 0, "Task")], weeks(1));
-    assert!(Trails::of(&dates.view()).unwrap_err().to_string().contains("no times of day"));
+    assert_eq!(Trails::of(&dates.view()).unwrap_err(), Error::DatesOnly);
 }
 
 #[test]
@@ -214,6 +220,34 @@ fn the_nearest_training_students_lend_their_durations() {
     // The first student does not borrow from themselves, and the last is not among the training students.
     assert_close([0, 11].map(|student| imputed(Imputation::Nearest, student)), &[4.0, 32.0]);
     assert_close([imputed(Imputation::Mean, 11)], &[181.0 / 11.0]);
+}
+
+#[test]
+fn what_is_learnt_does_not_follow_the_order_of_names() {
+    let learn = |minutes: &[i64]| {
+        let course = paced(minutes, Imputation::Nearest);
+        let trails = Trails::of(&course.view()).unwrap();
+        Yardstick::learn(&trails, &trails.everyone())
+    };
+    assert_eq!(learn(&[1, 2, 3, 4, 5, 6, 7]), learn(&[4, 7, 1, 6, 2, 5, 3]));
+}
+
+#[test]
+fn kinds_and_the_course_are_known_in_other_languages() {
+    let items = ["Cours : Chimie", "Test : Un", "小テスト：二", "Aufgabe: Drei", "Fichier\u{a0}: Quatre"];
+    let clicks: Vec<_> = (0..).zip(items).collect();
+    let course = course(visits("a", &clicks), weeks(1));
+    let trails = Trails::of(&course.view()).unwrap();
+    let thresholds = Yardstick::learn(&trails, &[0]).thresholds(&trails);
+    let describe = |&token: &Token| {
+        let Entry { id, kind, .. } = &trails.catalogue()[token as usize];
+        format!("{id} {kind} {}", thresholds[token as usize])
+    };
+    let expected = ["T1 Test 120", "T2 小テスト 120", "A Aufgabe 120", "B Fichier 60"];
+    assert_eq!(
+        trails.order().iter().map(describe).collect::<Vec<_>>(),
+        expected.map(|rest| format!("Chimie_2024-09_{rest}"))
+    );
 }
 
 #[test]
