@@ -3,7 +3,7 @@
 
 use std::fs;
 
-use engagement::core::sequences::Rules;
+use engagement::core::sequences::{Imputation, Rules};
 use engagement::core::{Course, Event, LogBuilder, Member, Progress, Roster, Settings, Time};
 use engagement::sequences::{Options, Paths, Prediction, Sequences, Trained};
 use engagement::{Cohort, Error};
@@ -136,7 +136,8 @@ fn neither_later_weeks_nor_threads_nor_a_held_out_student_sway_a_prediction() {
 fn a_saved_model_names_nobody_and_scores_only_what_it_can() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model.json");
-    let study = run(&class(30, 5), &at_week(3));
+    let by_mean = Rules { imputation: Some(Imputation::Mean), ..Rules::default() };
+    let study = run(&class(30, 5), &Options { rules: by_mean, ..at_week(3) });
     study.trained().unwrap().save(&path).unwrap();
     let (model, saved) = (Trained::load(&path).unwrap(), fs::read_to_string(&path).unwrap());
     assert!(!saved.contains("Pupil"));
@@ -147,6 +148,7 @@ fn a_saved_model_names_nobody_and_scores_only_what_it_can() {
     let scored = score(&next, &Options::default()).unwrap();
     let unsaved = Sequences::score(&cohort(&next), study.trained().unwrap(), &Options::default()).unwrap();
     assert_eq!((scored.options.week, &scored.predictions), (Some(3), &unsaved.predictions));
+    assert_eq!(scored.paths[0].imputation, Imputation::Mean);
     assert!(scored.warnings.is_empty() && scored.comparison.unwrap().model.accuracy > 0.85);
 
     next.iter_mut().for_each(|student| student.grade = None);
@@ -156,7 +158,10 @@ fn a_saved_model_names_nobody_and_scores_only_what_it_can() {
 
     let refusal = |students: &[Student]| score(students, &Options::default()).unwrap_err().to_string();
     let mut renamed = next.clone();
-    renamed.iter_mut().flat_map(|student| &mut student.clicks).for_each(|click| click.1 = "File: Other");
+    renamed
+        .iter_mut()
+        .flat_map(|student| &mut student.clicks)
+        .for_each(|click| click.1 = ["File: Odd", "File: Even"][click.0 as usize % 2]);
     assert!(refusal(&renamed).contains("none of the model's items"));
     next.iter_mut().for_each(|student| student.clicks.truncate(6));
     assert!(refusal(&next).contains("train a model with `--week 1`"));
@@ -206,12 +211,21 @@ fn what_has_no_sequences_is_refused_with_the_reason() {
     assert!(refusal(&students, &typo).contains("did you mean “Video”"));
     let all = with_rules(Rules { blocklist: names(&["File", "URL", "Quiz", "Page"]), ..Rules::default() });
     assert!(refusal(&students, &all).contains("blocklist"));
+    let all_but_one = with_rules(Rules { blocklist: names(&["File", "Quiz", "Page"]), ..Rules::default() });
+    assert!(refusal(&students, &all_but_one).contains("have opened 1;"));
     assert!(refusal(&students, &at_week(5)).contains("no week 5"));
     assert!(Sequences::run(&[], &Options::default(), Progress::NONE).is_err());
 
     students.iter_mut().flat_map(|student| &mut student.clicks).for_each(|click| click.0 -= click.0 % DAY);
     let found = Paths::of(&cohort(&students)[0].course().view());
     assert!(matches!(found, Err(Error::TooLittle(reason)) if reason.contains("dates only")));
+}
+
+#[test]
+fn clicks_that_are_days_apart_give_no_time_on_task() {
+    let clicks = vec![(600, ITEMS[0]), (DAY + 600, ITEMS[1])];
+    let paths = Paths::of(&cohort(&[Student { grade: None, clicks }])[0].course().view()).unwrap();
+    assert!(paths.findings.concat().contains("No time on task can be measured"), "{:?}", paths.findings);
 }
 
 #[test]

@@ -20,7 +20,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// Predict grade bands with a saved model, by default at the week that it is for
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["save", "bands"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["save", "bands", "imputation"])]
     model: Option<PathBuf>,
     #[command(flatten)]
     study: Study,

@@ -1,5 +1,7 @@
 //! How well bands are predicted, beside always guessing the largest.
 
+use std::fmt;
+
 use engagement_core::Progress;
 use engagement_models::{Folds, cross_validate};
 use engagement_stats::{Confusion, mean, paired_bootstrap};
@@ -7,7 +9,7 @@ use serde::Serialize;
 
 use super::Trained;
 use super::design::Design;
-use super::panel::{FAMILIES, Panel};
+use super::panel::{FAMILIES, Opinions, Panel};
 use crate::Error;
 
 pub(super) const FOLDS: usize = 5;
@@ -47,13 +49,51 @@ pub struct BandScore {
     pub f1: Option<f64>,
 }
 
+/// A way of predicting bands. It displays as the page names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Method {
+    /// A tuned decision tree.
+    Tree,
+    /// A tuned random forest.
+    Forest,
+    /// Tuned nearest neighbours.
+    Neighbours,
+    /// Whichever of those three each fold's training students favoured.
+    Chosen,
+    /// A saved model.
+    Saved,
+    /// Always guessing the largest band.
+    Largest,
+}
+
+impl Method {
+    /// Its name in `models.csv` and `result.json`.
+    pub(super) fn key(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Tree => "Decision tree",
+            Self::Forest => "Random forest",
+            Self::Neighbours => "Nearest neighbours",
+            Self::Chosen => "Chosen in training",
+            Self::Saved => "Saved model",
+            Self::Largest => "Always the largest band",
+        })
+    }
+}
+
 /// How one method did on students whom it had not seen.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Performance {
-    /// `tree`, `forest` or `neighbours`; `chosen` for whichever of them each fold's training students favoured;
-    /// `saved` for a saved model; or `largest` for always guessing the largest band.
-    pub method: &'static str,
+    /// The method.
+    pub method: Method,
     /// The share of the students that was put in the right band.
     pub accuracy: f64,
     /// The mean recall of the bands that have students.
@@ -91,7 +131,7 @@ impl Comparison {
 }
 
 impl Performance {
-    fn new(method: &'static str, actual: &[usize], predicted: &[usize], bands: usize, seed: u64) -> Self {
+    fn new(method: Method, actual: &[usize], predicted: &[usize], bands: usize, seed: u64) -> Self {
         let table = Confusion::new(actual, predicted);
         let confusion: Vec<Vec<usize>> =
             (0..bands).map(|band| (0..bands).map(|guess| table.count(band, guess)).collect()).collect();
@@ -123,19 +163,13 @@ impl Performance {
     }
 }
 
-/// The index of the first of the highest values.
-pub(super) fn highest(values: &[f64]) -> usize {
-    (0..values.len()).rev().max_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0)
+/// The first of the bands with the highest score. Balancing makes ties common, and rounding must not settle them.
+pub(super) fn likeliest(scores: &[f64]) -> usize {
+    let highest = scores.iter().copied().fold(0.0, f64::max);
+    scores.iter().position(|&score| score > highest - 1e-9).unwrap_or(0)
 }
 
-impl Design<'_> {
-    pub(super) fn largest_band(&self) -> usize {
-        let mut sizes = vec![0.0; self.bands.cuts.len() + 1];
-        self.rows.iter().for_each(|row| sizes[row.band] += 1.0);
-        highest(&sizes)
-    }
-}
-
+/// Tests the whole panel, with its tuning, on each fold in turn.
 pub(super) fn nested(
     design: &Design<'_>,
     seed: u64,
@@ -144,7 +178,7 @@ pub(super) fn nested(
     let strata: Vec<_> = design.rows.iter().map(|row| (row.band, row.cohort)).collect();
     let folds = Folds::stratified(&strata, FOLDS, seed)?;
     let held_out = cross_validate(&Panel, &folds, seed, progress, |split| design.split(split))?;
-    let mut found: Vec<_> =
+    let mut found: Vec<(usize, Opinions)> =
         held_out.into_iter().flat_map(|fold| fold.rows.into_iter().zip(fold.predicted)).collect();
     found.sort_by_key(|(row, _)| *row);
 
@@ -152,22 +186,29 @@ pub(super) fn nested(
     let judge = |method, predicted: &[usize]| {
         Performance::new(method, &actual, predicted, design.bands.cuts.len() + 1, seed)
     };
-    let guesses =
-        |member: usize| found.iter().map(|(_, scores)| highest(&scores[member])).collect::<Vec<_>>();
-    let comparison = Comparison {
-        model: judge("chosen", &guesses(FAMILIES.len())),
-        baseline: judge("largest", &vec![design.largest_band(); actual.len()]),
-        families: (0..).zip(FAMILIES).map(|(member, family)| judge(family, &guesses(member))).collect(),
+    let family = |(member, method): (usize, Method)| {
+        judge(
+            method,
+            &found.iter().map(|(_, opinions)| likeliest(&opinions.families[member])).collect::<Vec<_>>(),
+        )
     };
-    let prediction = |(index, [.., scores]): (usize, [Vec<f64>; 4])| {
+    let comparison = Comparison {
+        model: judge(
+            Method::Chosen,
+            &found.iter().map(|(_, opinions)| likeliest(&opinions.chosen)).collect::<Vec<_>>(),
+        ),
+        baseline: judge(Method::Largest, &vec![design.largest_band(); actual.len()]),
+        families: FAMILIES.into_iter().enumerate().map(family).collect(),
+    };
+    let prediction = |(index, Opinions { chosen, .. }): (usize, Opinions)| {
         let row = design.rows[index];
         Prediction {
             student: design.classes[row.cohort].view.students()[row.student].name.clone(),
             cohort: row.cohort,
             fold: Some(folds.of_rows()[index] as u32 + 1),
             actual: Some(row.band),
-            predicted: highest(&scores),
-            scores,
+            predicted: likeliest(&chosen),
+            scores: chosen,
         }
     };
     Ok((comparison, found.into_iter().map(prediction).collect()))
@@ -181,8 +222,16 @@ pub(super) fn scored(predictions: &[Prediction], model: &Trained, seed: u64) -> 
         Performance::new(method, &actual, predicted, model.bands().cuts.len() + 1, seed)
     };
     (actual.len() >= FEWEST_TO_JUDGE && actual.iter().any(|&band| band != actual[0])).then(|| Comparison {
-        model: judge("saved", &predicted),
-        baseline: judge("largest", &vec![model.largest_band(); actual.len()]),
+        model: judge(Method::Saved, &predicted),
+        baseline: judge(Method::Largest, &vec![model.largest_band(); actual.len()]),
         families: Vec::new(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_tie_goes_to_the_lower_band_however_it_was_rounded() {
+        assert_eq!([[0.3, 0.1 + 0.2], [0.3, 0.31]].map(|scores| super::likeliest(&scores)), [0, 1]);
+    }
 }

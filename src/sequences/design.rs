@@ -3,76 +3,17 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use engagement_core::sequences::{Bands, Likeness, Profile, Rules, Trails, Yardstick};
-use engagement_core::{Table, View};
+use engagement_core::sequences::{Bands, Yardstick};
 use engagement_models::{self as models, Labelled, Split};
-use serde::{Deserialize, Serialize};
 
-use super::{Options, paths};
+use super::class::Class;
+use super::features::{Features, Timed, is_common};
 use crate::words::count_verb;
-use crate::{Cohort, Error};
 
 const FEWEST_STUDENTS: usize = 20;
 /// Then each outer fold has one of the band, and each inner fold too.
 pub(super) const FEWEST_IN_BAND: usize = 5;
 const MOST_ITEMS: usize = 200;
-
-/// A cohort as of the study's week.
-pub(super) struct Class<'a> {
-    pub cohort: &'a Cohort,
-    pub view: View<'a>,
-    pub rules: Rules,
-    pub trails: Trails<'a>,
-    /// The students to predict for, each with their final grade.
-    pub members: Vec<(usize, Option<f64>)>,
-}
-
-impl<'a> Class<'a> {
-    /// A rule comes from the options, or else the cohort's settings, or else `fallback`.
-    pub(super) fn of_each(
-        cohorts: &'a [Cohort],
-        options: &Options,
-        fallback: &Rules,
-    ) -> Result<Vec<Self>, Error> {
-        options.rules.check()?;
-        if cohorts.is_empty() {
-            return Err(Error::TooLittle("there is no course to study; give at least one".into()));
-        }
-        let class = |cohort: &'a Cohort| {
-            let (view, whole) = (cohort.view(options.week)?, cohort.course().view());
-            let rules = either(&options.rules, &either(&view.settings().sequences, fallback));
-            let trails = paths::trails(&view, &rules).map_err(|error| match error {
-                Error::Course(error) if options.rules.optimal_path.is_empty() => cohort.locate(error),
-                Error::TooLittle(problem) => Error::TooLittle(format!("{}: {problem}", cohort.name())),
-                error => error,
-            })?;
-            let grades = view.places_in(&whole).into_iter().map(|place| whole.students()[place?].grade);
-            let is_member = |&(i, _): &(usize, _)| options.week.is_none() || view.students()[i].is_enrolled;
-            let members = grades.enumerate().filter(is_member).collect();
-            Ok(Self { cohort, view, rules, trails, members })
-        };
-        cohorts.iter().map(class).collect()
-    }
-
-    pub(super) fn grades(&self) -> Vec<f64> {
-        self.members.iter().filter_map(|&(_, grade)| grade).collect()
-    }
-}
-
-/// Each rule of `first` that is given, and `second`'s for the rest.
-fn either(first: &Rules, second: &Rules) -> Rules {
-    fn pick<T: Clone + Default + PartialEq>(first: &T, second: &T) -> T {
-        if *first == T::default() { second } else { first }.clone()
-    }
-    Rules {
-        optimal_path: pick(&first.optimal_path, &second.optimal_path),
-        blocklist: pick(&first.blocklist, &second.blocklist),
-        thresholds: pick(&first.thresholds, &second.thresholds),
-        imputation: pick(&first.imputation, &second.imputation),
-        bands: pick(&first.bands, &second.bands),
-        code: pick(&first.code, &second.code),
-    }
-}
 
 /// A student with a grade.
 #[derive(Clone, Copy)]
@@ -80,13 +21,6 @@ pub(super) struct Row {
     pub cohort: usize,
     pub student: usize,
     pub band: usize,
-}
-
-/// An item whose time is a feature.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Timed {
-    pub key: String,
-    pub name: String,
 }
 
 /// What is learnt before any classifier is fitted.
@@ -146,6 +80,12 @@ impl<'a> Design<'a> {
         Ok(Self { classes, bands, rows })
     }
 
+    /// Of equals, it is the lowest.
+    pub(super) fn largest_band(&self) -> usize {
+        let size = |&band: &usize| self.rows.iter().filter(|row| row.band == band).count();
+        (0..=self.bands.cuts.len()).rev().max_by_key(size).unwrap_or(0)
+    }
+
     /// Learns from everyone, graded or not, but the `held_out` rows.
     pub(super) fn prepare(&self, held_out: &[usize]) -> Preparation {
         let held_out: BTreeSet<_> =
@@ -185,48 +125,5 @@ impl<'a> Design<'a> {
     pub(super) fn split(&self, split: &Split) -> Result<(Labelled, Labelled), models::Error> {
         let prepared = self.prepare(&split.test);
         Ok((self.data(&prepared, &split.train)?, self.data(&prepared, &split.test)?))
-    }
-}
-
-/// Whether enough students opened an item for its time to be a feature: three, and one in twenty.
-pub(super) fn is_common(openers: usize, students: usize) -> bool {
-    openers >= 3 && 20 * openers >= students
-}
-
-/// The five features of the sequence, and the logarithm of one more than the minutes on each item.
-pub(super) struct Features<'a> {
-    items: &'a [Timed],
-    columns: Vec<Vec<f64>>,
-}
-
-impl<'a> Features<'a> {
-    pub(super) fn new(items: &'a [Timed]) -> Self {
-        Self { items, columns: vec![Vec::new(); Likeness::NAMES.len() + items.len()] }
-    }
-
-    pub(super) fn add(&mut self, yardstick: &Yardstick, trails: &Trails<'_>, students: &[usize]) {
-        let tokens: Vec<_> = self.items.iter().map(|item| trails.find(&item.key)).collect();
-        for Profile { likeness, times, .. } in yardstick.measure(trails, students) {
-            let time =
-                |token| times.binary_search_by_key(&token, |spent| spent.item).ok().map(|place| times[place]);
-            // Without the logarithm, one long sitting would decide who is whose neighbour.
-            let times = tokens.iter().map(|token| {
-                token.and_then(time).map_or(0.0, |spent| (spent.measured + spent.imputed).ln_1p())
-            });
-            self.columns
-                .iter_mut()
-                .zip(likeness.values().into_iter().chain(times))
-                .for_each(|(column, value)| column.push(value));
-        }
-    }
-
-    pub(super) fn table(self) -> Result<Table, models::Error> {
-        let names = Likeness::NAMES
-            .map(String::from)
-            .into_iter()
-            .chain(self.items.iter().map(|item| format!("time on {}", item.key)));
-        Ok(names
-            .zip(self.columns)
-            .try_fold(Table::new(), |table, (name, column)| table.with(name, column))?)
     }
 }

@@ -72,6 +72,9 @@ fn moves(paths: &Paths) -> Option<String> {
 }
 
 fn time(paths: &Paths) -> String {
+    if paths.time.doubtful == paths.time.events {
+        return "No time on task can be measured: after every click on course material, the next came too late or never.".into();
+    }
     let hours = |minutes: f64| number(minutes / 60.0, usize::from(minutes < 600.0));
     format!(
         "{} of the durations are doubtful, because the next click came too late or never. The class's time on course \

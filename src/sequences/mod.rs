@@ -18,8 +18,11 @@
 //! # Ok::<(), engagement::Error>(())
 //! ```
 
+mod class;
+mod classifier;
 mod compare;
 mod design;
+mod features;
 mod findings;
 mod grove;
 mod page;
@@ -29,8 +32,8 @@ mod paths_page;
 mod trained;
 mod write;
 
-pub use compare::{BandScore, Comparison, Performance, Prediction};
-pub use panel::Choice;
+pub use classifier::{Choice, Classifier, ClassifierModel};
+pub use compare::{BandScore, Comparison, Method, Performance, Prediction};
 pub use paths::{ActivityTime, Paths, StudentPath, TimeSpent};
 pub use trained::Trained;
 
@@ -41,7 +44,8 @@ use engagement_core::sequences::{Bands, Rules};
 use serde::Serialize;
 
 use crate::{Cohort, Error};
-use design::{Class, Design};
+use class::Class;
+use design::Design;
 
 /// How to run the study.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -173,7 +177,7 @@ impl Sequences {
     }
 
     fn adopt(&mut self, trained: Trained) {
-        (self.bands, self.choice) = (Some(trained.bands().clone()), Some(trained.choice().clone()));
+        (self.bands, self.choice) = (Some(trained.bands().clone()), Some(trained.choice()));
         self.trained = Some(trained);
     }
 

@@ -3,7 +3,6 @@
 use engagement_report::{Cell, DataTable, Heading, HeatMap, Intervals, Page, Section, number};
 
 use super::compare::FOLDS;
-use super::panel::label;
 use super::{Comparison, Sequences, TimeSpent};
 use crate::output::CAUTION;
 use crate::words::{list, percent};
@@ -76,13 +75,13 @@ impl Sequences {
             Intervals::new("Balanced accuracy, with 95% intervals"),
             |chart, found| {
                 let note = format!("{} right overall", percent(found.accuracy));
-                chart.row(label(found.method), found.balanced_accuracy, found.interval, note)
+                chart.row(found.method.to_string(), found.balanced_accuracy, found.interval, note)
             },
         );
         let counts = comparison.model.confusion.iter().flatten().map(|&count| count as f64).collect();
         let title = format!(
             "Students by actual and predicted grade: {}",
-            label(comparison.model.method).to_lowercase()
+            comparison.model.method.to_string().to_lowercase()
         );
         let confusion = HeatMap::new(title, names.clone(), names.clone(), counts).axes("Predicted", "Actual");
 
@@ -99,7 +98,7 @@ impl Sequences {
                 let score = found.bands[band];
                 let rates = [score.precision, score.recall, score.f1]
                     .map(|rate| Cell::number(rate.unwrap_or(f64::NAN), 2));
-                let cells = [name, label(found.method)].map(Cell::text).into_iter().chain(rates);
+                let cells = [name.clone(), found.method.to_string()].map(Cell::text).into_iter().chain(rates);
                 table = table.row(cells.chain([Cell::number(score.students as f64, 0)]).collect());
             }
         }
@@ -107,7 +106,7 @@ impl Sequences {
             Some(choice) if !self.is_scored => format!(
                 "Each of {FOLDS} groups of students is predicted by models that learnt everything from the others: the \
                  inferred path, the thresholds, the imputed times, the balancing of the bands and the settings. “Chosen in \
-                 training” is whichever classifier did best among those others. On all the students that is: {choice}."
+                 training” is whichever classifier did best among those others. On all the students that is {choice}."
             ),
             _ => "The saved model's predictions are set against these students' grades.".into(),
         };
@@ -117,7 +116,7 @@ impl Sequences {
                 "Balanced accuracy is the share of a band's students that is found, averaged over the bands.",
             )
             .chart(intervals.range(0.0, 1.0))
-            .chart(confusion.values(0))
+            .chart(confusion.print_values(0))
             .table(table)
     }
 }

@@ -132,7 +132,7 @@ impl Paths {
     ///
     /// # Errors
     ///
-    /// [`Error::TooLittle`] if the log has dates only, or no student opened any material. Otherwise those of
+    /// [`Error::TooLittle`] if the log has dates only, or students opened under two items. Otherwise those of
     /// [`Trails::of`].
     pub fn of(view: &View<'_>) -> Result<Self, Error> {
         let rules = &view.settings().sequences;
@@ -214,16 +214,17 @@ impl Paths {
 
 /// The view's trails, unless there is nothing in them to describe.
 pub(super) fn trails<'a>(view: &View<'a>, rules: &Rules) -> Result<Trails<'a>, Error> {
-    if view.has_dates_only() {
-        let problem = "the log has dates only, so clicks have no order within a day and no durations; sequences need \
-                       an export with times of day";
-        return Err(Error::TooLittle(problem.into()));
-    }
-    let trails = Trails::with_rules(view, rules)?;
-    if trails.catalogue().iter().all(|entry| entry.students == 0) {
-        let problem = "no student has opened any course material, so there are no sequences; check the week, the \
-                       blocklist, and that the log has a column of items";
-        return Err(Error::TooLittle(problem.into()));
+    let trails = Trails::with_rules(view, rules).map_err(|error| match error {
+        engagement_core::Error::DatesOnly => Error::TooLittle(error.to_string()),
+        error => error.into(),
+    })?;
+    // With one item every sequence is the path, as when a forum's posts stand in for a log.
+    let opened = trails.catalogue().iter().filter(|entry| entry.students > 0).count();
+    if opened < 2 {
+        return Err(Error::TooLittle(format!(
+            "sequences need clicks on two items of course material, but students have opened {opened}; check the week, \
+             the blocklist, and that there is a log of clicks with a column of items"
+        )));
     }
     Ok(trails)
 }

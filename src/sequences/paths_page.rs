@@ -1,7 +1,7 @@
 //! One cohort's sequences and times, as sections of a page.
 
 use engagement_core::sequences::{Imputation, Token};
-use engagement_report::{Cell, DataTable, GroupedBars, Heading, HeatMap, Section, Strips};
+use engagement_report::{Cell, DataTable, Heading, HeatMap, RowBars, Section, Strips};
 
 use super::{Paths, TimeSpent};
 
@@ -97,7 +97,7 @@ impl Paths {
         });
         let section = Section::new("Transitions and returns")
             .text("A transition is one item straight after another.")
-            .chart(map.axes("To", "From").values(0))
+            .chart(map.axes("To", "From").print_values(0))
             .table(table);
 
         let mut revisited = self.revisited();
@@ -105,10 +105,10 @@ impl Paths {
         if revisited.is_empty() {
             return section;
         }
-        let names = revisited.iter().map(|found| format!("{} · {}", found.entry.label, found.entry.name));
-        let bars = GroupedBars::new("The items that students came back to most", names.collect())
-            .series("", revisited.iter().map(|found| found.returns as f64).collect())
-            .axes("", "Returns");
+        let bars = RowBars::new("The items that students came back to most").axis("Returns");
+        let bars = revisited.iter().fold(bars, |bars, found| {
+            bars.row(format!("{} · {}", found.entry.label, found.entry.name), found.returns as f64)
+        });
         section
             .text(
                 "A return is a visit to an item that the student had opened before. Many returns may mark something hard, \

@@ -3,15 +3,16 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use engagement_core::sequences::{Bands, Rules, Yardstick};
+use engagement_core::sequences::{Bands, Imputation, Rules, Yardstick};
 use engagement_core::{Date, Table};
-use engagement_models::{self as models, Learner, Model};
+use engagement_models::{self as models, Model};
 use serde::{Deserialize, Serialize};
 
-use super::compare::highest;
-use super::design::{Class, Design, Features, Timed, is_common};
-use super::panel::{Choice, Member, Panel};
-use super::{Options, Prediction};
+use super::class::Class;
+use super::compare::likeliest;
+use super::design::Design;
+use super::features::{Features, Timed, is_common};
+use super::{Choice, ClassifierModel, Options, Prediction, panel};
 use crate::words::{count, count_verb, list};
 use crate::{Error, output};
 
@@ -32,10 +33,12 @@ pub struct Trained {
     scale: Option<f64>,
     largest_band: usize,
     blocklist: Vec<String>,
+    imputation: Option<Imputation>,
     steps: usize,
     yardstick: Yardstick,
     items: Vec<Timed>,
-    classifier: Member,
+    choice: Choice,
+    classifier: ClassifierModel,
     /// The files that must not be overwritten.
     #[serde(skip)]
     inputs: Vec<PathBuf>,
@@ -49,6 +52,7 @@ impl Trained {
     pub(super) fn fit(design: &Design<'_>, options: &Options, inputs: Vec<PathBuf>) -> Result<Self, Error> {
         let mut prepared = design.prepare(&[]);
         let data = design.data(&prepared, &(0..design.rows.len()).collect::<Vec<_>>())?;
+        let (choice, classifier) = panel::fit_best(&data, options.seed)?;
         let graded = || design.rows.chunk_by(|a, b| a.cohort == b.cohort).map(|rows| rows[0].cohort);
         let latest =
             graded().max_by_key(|&cohort| design.classes[cohort].view.calendar().start()).unwrap_or(0);
@@ -62,10 +66,12 @@ impl Trained {
             scale: Bands::scale(&class.grades()),
             largest_band: design.largest_band(),
             blocklist: class.rules.blocklist.clone(),
+            imputation: class.rules.imputation,
             steps: yardstick.path(&class.trails).len(),
             yardstick,
             items: prepared.items,
-            classifier: Panel.fit(&data, options.seed)?.best(),
+            choice,
+            classifier,
             inputs,
         })
     }
@@ -99,8 +105,8 @@ impl Trained {
     }
 
     /// Its classifier and settings.
-    pub fn choice(&self) -> &Choice {
-        &self.classifier.choice
+    pub fn choice(&self) -> Choice {
+        self.choice
     }
 
     pub(super) fn largest_band(&self) -> usize {
@@ -113,7 +119,7 @@ impl Trained {
 
     /// What holds for a cohort that does not say otherwise.
     pub(super) fn rules(&self) -> Rules {
-        Rules { blocklist: self.blocklist.clone(), ..Rules::default() }
+        Rules { blocklist: self.blocklist.clone(), imputation: self.imputation, ..Rules::default() }
     }
 
     fn weeks(&self) -> u32 {
@@ -210,7 +216,7 @@ impl Trained {
             cohort,
             fold: None,
             actual: grade.map(|grade| self.bands.of(grade)),
-            predicted: highest(&scores),
+            predicted: likeliest(&scores),
             scores,
         };
         Ok(class.members.iter().zip(self.predict(&features.table()?)?).map(prediction).collect())

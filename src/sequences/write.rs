@@ -140,7 +140,7 @@ impl Sequences {
         let bands = methods
             .flat_map(|found| names.iter().zip(&found.bands).map(move |(name, score)| (found, name, score)));
         Rows::new(bands)
-            .text("model", |row| row.0.method)
+            .text("model", |row| row.0.method.key())
             .text("band", |row| row.1)
             .number("students", |row| row.2.students)
             .optional("precision", |row| row.2.precision)
