@@ -49,8 +49,7 @@ pub struct Keyword {
 /// posts given, so for the keywords of one week, give that week's posts.
 ///
 /// ```
-/// use engagement_core::{Time, forum::Post};
-/// use engagement_text::{KeywordSettings, keywords};
+/// use engagement_text::{KeywordSettings, Time, forum::Post, keywords};
 ///
 /// let text = "Could we have the marks? My mark is not with the other marks.".into();
 /// let (id, subject) = ("1".into(), "Exam".into());

@@ -135,3 +135,11 @@ fn a_download_can_be_cancelled_before_it_starts() {
     let cancelled = Transformer::download(ENGLISH, Progress::new(&|_| ControlFlow::Break(())));
     assert!(matches!(cancelled, Err(Error::Cancelled(_))));
 }
+
+#[test]
+fn a_mistyped_folder_is_not_sought_online() {
+    for name in ["./models/mini", "../mini", "my model", ""] {
+        let message = Transformer::download(name, Progress::NONE).unwrap_err().to_string();
+        assert!(message.contains("neither a folder nor"), "{message}");
+    }
+}

@@ -56,7 +56,8 @@ pub struct Cohesion {
 /// The cohesion network of one week, which nothing written later can change.
 ///
 /// Its graph holds the week's posts, the posts that they answer, and the [window](CohesionSettings::post_window)
-/// of posts before them in their threads. Only the week's own posts earn scores and make links.
+/// of posts before them in their threads. Only the week's own posts earn scores and make links, and only
+/// the threads that began in it count in the indices of initiation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Week {

@@ -7,9 +7,8 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::CohesionSettings;
-use crate::error::{Result, ensure};
-use crate::space::whole_text;
-use crate::{Space, Vectors, sentences};
+use crate::space::{embed, whole_text};
+use crate::{Result, Space, Vectors, sentences};
 
 /// Short threads go to the space together, up to this many posts.
 const BATCH: usize = 48;
@@ -126,13 +125,7 @@ impl<'a> Threads<'a> {
             texts.extend(sentences(whole));
             starts.push(texts.len());
         }
-        let vectors = space.vectors(&texts)?;
-        ensure!(
-            vectors.len() == texts.len(),
-            "the space gave {} vectors for {} texts",
-            vectors.len(),
-            texts.len()
-        );
+        let vectors = embed(&texts, space)?;
 
         let mut next = 0;
         let measure = |Excerpt { members, old, is_new }| {

@@ -5,11 +5,13 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::tally::{Mean, mean_of};
-use crate::error::ensure;
+use crate::space::embed;
 use crate::{Result, Space, Vectors, sentences};
 
 /// The sentences of this many posts go to the space together.
 const BATCH: usize = 64;
+/// The error of a mean cosine in single precision.
+const ROUNDING: f64 = 2e-6;
 
 /// Mean cosines. A text that the space knows nothing of is in no pair.
 #[derive(Clone, Copy, Default)]
@@ -25,7 +27,7 @@ impl Cohesion {
     pub(super) fn of(posts: &[&str], space: &dyn Space) -> Result<Self> {
         let batches =
             posts.par_chunks(BATCH).map(|posts| inside(posts, space)).collect::<Result<Vec<_>>>()?;
-        let vectors = vectors(if posts.len() > 1 { posts } else { &[] }, space)?;
+        let vectors = embed(if posts.len() > 1 { posts } else { &[] }, space)?;
         let all = 0..vectors.len();
         let mut known = all.clone().filter(|&post| !vectors.is_zero(post));
         let ends = known.next().zip(known.next_back());
@@ -51,24 +53,13 @@ fn inside(posts: &[&str], space: &dyn Space) -> Result<(Mean, Mean)> {
             texts.truncate(start);
         }
     }
-    let vectors = vectors(&texts, space)?;
+    let vectors = embed(&texts, space)?;
     let (mut adjacent, mut within) = (Mean::default(), Mean::default());
     for run in runs {
         adjacent.extend(neighbours(&vectors, run.clone()));
         within.extend(all_pairs(&vectors, run));
     }
     Ok((adjacent, within))
-}
-
-fn vectors(texts: &[&str], space: &dyn Space) -> Result<Vectors> {
-    let vectors = space.vectors(texts)?;
-    ensure!(
-        vectors.len() == texts.len(),
-        "the space gave {} vectors for {} texts",
-        vectors.len(),
-        texts.len()
-    );
-    Ok(vectors)
 }
 
 /// The cosine of each known text with the next known one.
@@ -82,6 +73,8 @@ fn all_pairs(vectors: &Vectors, rows: Range<usize>) -> Option<f64> {
     let n = rows.clone().filter(|&row| !vectors.is_zero(row)).count() as f64;
     (n > 1.0).then(|| {
         let length: f64 = vectors.cosines_with_sum(rows).into_iter().map(f64::from).sum();
-        ((length * length - n) / (n * n - n)).clamp(-1.0, 1.0)
+        let mean = (length * length - n) / (n * n - n);
+        // Texts with nothing in common must tie at 0, and not be ranked by rounding.
+        if mean.abs() < ROUNDING { 0.0 } else { mean.clamp(-1.0, 1.0) }
     })
 }

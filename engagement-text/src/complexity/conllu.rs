@@ -117,14 +117,15 @@ impl Parses {
     }
 
     /// A post's sentences that have words.
-    pub(super) fn of(&self, post: &Post) -> Result<&[Sentence], Unparsed> {
-        match self.posts.get(post.id.trim()) {
-            Some(Parsed { spelling, sentences }) if visible(&post.text).nfd().eq(spelling.nfd()) => {
-                Ok(sentences)
-            }
-            Some(_) => Err(Unparsed::Changed),
-            None => Err(Unparsed::Absent),
-        }
+    pub(super) fn of(&self, post: &Post, is_redacted: bool) -> Result<&[Sentence], Unparsed> {
+        let Parsed { spelling, sentences } = self.posts.get(post.id.trim()).ok_or(Unparsed::Absent)?;
+        let (mut text, mut parsed) = (visible(&post.text).nfd(), spelling.nfd());
+        let fits = if is_redacted {
+            text.all(|letter| parsed.any(|found| found == letter))
+        } else {
+            text.eq(parsed)
+        };
+        if fits { Ok(sentences) } else { Err(Unparsed::Changed) }
     }
 }
 

@@ -4,9 +4,8 @@
 //! without its resource an index is missing, and says why.
 //!
 //! ```
-//! use engagement_core::forum::Post;
-//! use engagement_text::Progress;
 //! use engagement_text::complexity::{Complexity, Resources};
+//! use engagement_text::{Progress, forum::Post};
 //!
 //! let post = Post {
 //!     id: "1".into(),
@@ -206,7 +205,7 @@ fn document<'a>(
     let mut unparsed = Vec::new();
     let Ok(parses) = resources.suitable_parses() else { return Ok((document, unparsed)) };
     for (post, _) in posts.iter().filter(|(_, surface)| surface.language == resources.language) {
-        match parses.of(post) {
+        match parses.of(post, resources.is_redacted) {
             Ok(sentences) => document.parsed.push(sentences),
             Err(why) => unparsed.push(why),
         }

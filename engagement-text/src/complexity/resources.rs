@@ -17,12 +17,15 @@ pub struct Resources<'a> {
     pub parses: Option<&'a Parses>,
     /// For senses and hypernyms, in English. It needs `parses` too.
     pub wordnet: Option<&'a WordNet>,
+    /// Whether words were taken out of the posts after they were parsed, as names are under pseudonyms. A parse is
+    /// then used if its tokens hold the post's text in order, whatever else they hold.
+    pub is_redacted: bool,
 }
 
 impl<'a> Resources<'a> {
     /// The parses, if they are for the forum's language.
     pub(super) fn suitable_parses(&self) -> Result<&'a Parses, String> {
-        let parses = self.parses.ok_or("it needs the posts parsed into CoNLL-U, and no parses were given")?;
+        let parses = self.parses.ok_or("no CoNLL-U parses of the posts were given")?;
         match &parses.language {
             Some(code) if code.parse().ok() != self.language => {
                 let forum = self.language.map_or("another language".into(), |language| language.to_string());
@@ -58,13 +61,10 @@ impl<'a> Resources<'a> {
                     self.language == Some(Language::English),
                     "WordNet is for English, and the forum is not",
                 )?;
-                require(
-                    self.wordnet.is_some(),
-                    "it needs a WordNet folder and parsed posts, and no folder was given",
-                )?;
+                require(self.wordnet.is_some(), "no WordNet folder was given")?;
                 self.meet(Need::TaggedLemmas)
             }
-            Need::Space => require(self.space.is_some(), "it needs a semantic space, and none was given"),
+            Need::Space => require(self.space.is_some(), "no semantic space was given"),
         }
     }
 }
@@ -75,6 +75,7 @@ impl fmt::Debug for Resources<'_> {
             .field("language", &self.language)
             .field("parses", &self.parses)
             .field("wordnet", &self.wordnet)
+            .field("is_redacted", &self.is_redacted)
             .finish_non_exhaustive()
     }
 }

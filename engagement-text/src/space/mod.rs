@@ -12,7 +12,7 @@ use std::fmt;
 use engagement_core::Progress;
 use engagement_core::forum::Post;
 
-use crate::Result;
+use crate::error::{Result, ensure};
 pub use grams::Grams;
 pub use lsa::Lsa;
 pub use vectors::Vectors;
@@ -39,6 +39,9 @@ pub trait Space: Sync {
     /// One vector for each text, in order. A text's vector must not depend on the other texts.
     ///
     /// Several of rayon's threads call it at once, each with the posts and sentences of some whole forum threads.
+    ///
+    /// # Errors
+    /// If the space cannot embed a text. That ends the work that asked for it.
     fn vectors(&self, texts: &[&str]) -> Result<Vectors>;
 }
 
@@ -46,6 +49,18 @@ impl<S: Space + ?Sized> Space for &S {
     fn vectors(&self, texts: &[&str]) -> Result<Vectors> {
         (**self).vectors(texts)
     }
+}
+
+/// The vectors of these texts, from a space that may be the user's own and give too few.
+pub(crate) fn embed(texts: &[&str], space: &dyn Space) -> Result<Vectors> {
+    let vectors = space.vectors(texts)?;
+    ensure!(
+        vectors.len() == texts.len(),
+        "the space gave {} vectors for {} texts",
+        vectors.len(),
+        texts.len()
+    );
+    Ok(vectors)
 }
 
 /// Which space to use: a kind to learn from the posts known at the time, or one that owes them nothing.

@@ -50,8 +50,12 @@ impl WordVectors {
     ///
     /// # Errors
     /// As [`WordVectors::read`], with the file's name in the message.
-    pub fn open(path: impl AsRef<Path>, posts: &[Post], progress: Progress) -> Result<Self> {
-        let texts = posts.iter().flat_map(|post| [post.subject.as_str(), &post.text]);
+    pub fn open<'a>(
+        path: impl AsRef<Path>,
+        posts: impl IntoIterator<Item = &'a Post>,
+        progress: Progress,
+    ) -> Result<Self> {
+        let texts = posts.into_iter().flat_map(|post| [post.subject.as_str(), &post.text]);
         let file = File::open(&path).map_err(|error| Error::Data(error.to_string()));
         let is_packed = path.as_ref().extension().is_some_and(|end| end.eq_ignore_ascii_case("gz"));
         let read = |file| match is_packed {

@@ -2,6 +2,7 @@
 
 mod bert;
 mod config;
+mod hub;
 mod weights;
 
 use std::fmt;
@@ -10,7 +11,6 @@ use std::sync::{Mutex, PoisonError};
 
 use engagement_core::Progress;
 use foldhash::HashMap;
-use hf_hub::api::sync::ApiBuilder;
 use rayon::prelude::*;
 use tokenizers::{Tokenizer, TruncationParams};
 
@@ -65,26 +65,13 @@ impl Transformer {
 
     /// Loads a model by its name on Hugging Face, such as `sentence-transformers/all-MiniLM-L6-v2`.
     ///
-    /// Files are kept in the cache that Python uses, so later calls need no network. `HF_ENDPOINT`, `HF_HOME` and
-    /// `HF_HUB_CACHE` have their usual meanings. Progress is reported before each file.
+    /// The model must be public. Its files are kept in `$HF_HOME/engagement`, by default under
+    /// `~/.cache/huggingface`, so later calls need no network. `HF_ENDPOINT` names a mirror.
     ///
     /// # Errors
     /// As [`Transformer::open`], or if a download fails or is cancelled.
     pub fn download(name: &str, progress: Progress) -> Result<Self> {
-        let failed = |cause| {
-            Error::Data(format!(
-                "cannot download the model `{name}` ({cause}); check its name and the network, or give a folder"
-            ))
-        };
-        let mut hub = ApiBuilder::from_env().with_progress(false);
-        if let Some(cache) = std::env::var_os("HF_HUB_CACHE") {
-            hub = hub.with_cache_dir(cache.into());
-        }
-        let model = hub.build().map_err(failed)?.model(name.into());
-        Self::load(&|file| {
-            progress.report("fetching the sentence transformer", 0, 0)?;
-            model.get(file).map_err(failed)
-        })
+        Self::load(&|file| hub::fetch(name, file, progress))
     }
 
     fn load(locate: Locate) -> Result<Self> {

@@ -40,3 +40,11 @@ fn every_pair_of_ten_thousand_posts_counts() {
     let expected = [("between_post_cohesion", 4_999.0 / 9_999.0), ("adjacent_post_cohesion", 0.0)];
     assert_values(&found, 0, &expected);
 }
+
+#[test]
+fn texts_with_nothing_in_common_have_no_cohesion_at_all() {
+    let text = "Variance puzzles everybody. Zebrafish swim. Quick jumping fox. Crooked histogram today.";
+    let space = engagement_text::Grams::learn(&[text, "Variance of a histogram."]);
+    let found = measure(&[(0, text)], Resources { space: Some(&space), ..Resources::default() });
+    assert_eq!(crate::value(&found, "within_post_cohesion", 0), Some(0.0));
+}

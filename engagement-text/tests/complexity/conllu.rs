@@ -92,6 +92,19 @@ fn an_author_with_an_absent_or_changed_post_has_no_value() {
 }
 
 #[test]
+fn a_parse_outlives_the_removal_of_names_but_no_other_change() {
+    let parses = read(PARSED);
+    let resources = Resources {
+        language: Some(Language::English),
+        parses: Some(&parses),
+        is_redacted: true,
+        ..Resources::default()
+    };
+    let found = measure(&[(0, "ran very fast.\ndon't run"), (0, "Run!"), (1, "Rats")], resources);
+    assert_eq!([0, 1].map(|author| value(&found, "parse_depth", author)), [Some(7.0 / 3.0), None]);
+}
+
+#[test]
 fn what_the_parser_did_not_give_is_missing() {
     let only = |row| with(&read(&format!("# newdoc id = 1\n{row}")), &[(0, "Cats")]);
     assert_missing(&only("1 Cats _ NOUN 0"), "unique_verbs_per_post", "no lemmas");

@@ -39,7 +39,8 @@ fn wordnet(changes: &[(&str, &str)]) -> Result<WordNet> {
 fn indices_are_means_over_all_words() {
     let (parses, wordnet) = (read(PARSED), wordnet(&[]).unwrap());
     let language = Some(Language::English);
-    let resources = Resources { language, parses: Some(&parses), wordnet: Some(&wordnet), space: None };
+    let resources =
+        Resources { language, parses: Some(&parses), wordnet: Some(&wordnet), ..Resources::default() };
     // Nine words: "dog" twice, with paths of 2, 3 and 2; "run" three times, with a path of 2; and "fast".
     let expected = [
         ("polysemy", (4.0 + 3.0 + 1.0) / 9.0),
