@@ -122,6 +122,33 @@ fn an_answer_that_is_still_to_come_does_not_count() {
 }
 
 #[test]
+fn a_forum_alone_knows_no_later_author_and_no_later_leaver() {
+    let study = describe(open(POSTS, "discussion.csv"), Some(1)).unwrap();
+    let names: Vec<_> = study.cohorts[0].participants.iter().map(|person| person.name.as_str()).collect();
+    assert_eq!(names, ["Student A", "Student B", "Tutor 01"]);
+
+    let folder = files(POSTS);
+    let roster = "student,left\nStudent A,2024-10-06\nStudent B,2024-10-07\nStudent C,\nStudent D,\n";
+    fs::write(folder.path().join("roster.csv"), roster).unwrap();
+    let study = describe(Cohort::open(folder.path().join("course.toml")).unwrap(), Some(1)).unwrap();
+    let is_enrolled = |name| find(&study.cohorts[0], name).is_enrolled;
+    assert_eq!(["Student A", "Student B", "Student C"].map(is_enrolled), [false, true, true]);
+}
+
+#[test]
+fn without_a_log_the_forum_alone_predicts_and_authors_off_the_gradebook_are_named() {
+    let folder = files(POSTS);
+    let silent: String = (0..30).map(|number| format!("Reader {number},{}\n", number % 10)).collect();
+    let gradebook = format!("student,grade\nStudent A,1\nStudent B,2\nStudent C,3\nStudent D,4\n{silent}");
+    fs::write(folder.path().join("roster.csv"), gradebook).unwrap();
+    let study = predict(vec![Cohort::open(folder.path().join("course.toml")).unwrap().course().clone()]);
+    let notes = &study.cohorts[0].notes;
+    assert!(notes.iter().any(|note| note.contains("`staff`") && note.ends_with(": Tutor 01.")), "{notes:?}");
+    // None of them leaves out clicks, since there are none.
+    assert_eq!(study.grades.unwrap().cohorts[0].ablations.len(), 4);
+}
+
+#[test]
 fn a_week_owes_nothing_to_later_posts() {
     let course = simulate(40, 1).remove(0);
     let calendar = course.calendar();
@@ -195,8 +222,8 @@ fn what_cannot_be_studied_is_refused_with_the_cause() {
 
 #[test]
 fn under_pseudonyms_no_name_or_text_is_written() {
-    let posts =
-        POSTS.replace("Student C", "Quillon Varda").replace("Anyone?", "Quillon Quillon Varda asks again.");
+    let mentions = "Quillon Quillon Varda asks again. Vardas Frage. Tema Vardei.";
+    let posts = POSTS.replace("Student C", "Quillon Varda").replace("Anyone?", mentions);
     let folder = files(&posts);
     let mut source = CourseSource::open(folder.path().join("discussion.csv")).unwrap();
     source.privacy.key = Some(Key::read(folder.path().join("course.key")).unwrap());
@@ -204,7 +231,7 @@ fn under_pseudonyms_no_name_or_text_is_written() {
     let study = ForumStudy::run(&cohorts, &Options::default(), Progress::NONE).unwrap();
     assert!(study.cohorts[0].keywords.iter().any(|keyword| keyword.word == "variance"));
     for (name, text) in written(&study) {
-        for secret in ["quillon", "varda", "student a,", "tutor 01", "zebrafish homework", "looks crooked"] {
+        for secret in ["quillon", "vard", "student a,", "tutor 01", "zebrafish homework", "looks crooked"] {
             assert!(!text.to_lowercase().contains(secret), "{name} has {secret}");
         }
     }
@@ -260,6 +287,7 @@ fn grades_that_follow_from_study_are_predicted_within_and_across_cohorts() {
         assert!(cohort.predictions.iter().all(|row| row.actual == row.grade.min(80.0) / 80.0));
         assert_eq!(cohort.ablations.len(), 6);
     }
+    assert!(study.model_findings()[0].contains("from the forum alone"));
     assert!(grades.transfers[0].lstm.r2 > 0.2, "{:?}", grades.transfers);
     let files = written(&study);
     let (_, models) = files.iter().find(|(name, _)| name == "grade_models.csv").unwrap();

@@ -19,7 +19,7 @@ const GRADES: &str = "Grades";
 pub(crate) struct Arguments {
     #[command(flatten)]
     study: Study,
-    /// en, ro, es, pt, fr or de [default: each post's own]
+    /// en, ro, es, pt, fr or de [default: detected]
     #[arg(long, value_name = "CODE", help_heading = TEXT)]
     language: Option<Language>,
     /// The semantic space to learn from the forum itself
@@ -61,7 +61,7 @@ pub(crate) fn run(
     let cohorts = crate::load(study, progress)?;
     let parses = arguments.conllu.iter().map(Parses::open).collect::<Result<Vec<_>, _>>()?;
     let wordnet = arguments.wordnet.as_ref().map(WordNet::open).transpose()?;
-    let pretrained = arguments.pretrained(&cohorts, progress)?;
+    let pretrained = arguments.pretrained(&cohorts, terminal, progress)?;
     let learnt = if arguments.space == "lsa" { Semantics::LSA } else { Semantics::default() };
     let model = ModelOptions { grade_cap: *grade_cap, repeats: *repeats, ..ModelOptions::default() };
     let options = Options {
@@ -87,14 +87,20 @@ impl Arguments {
     fn pretrained(
         &self,
         cohorts: &[Cohort],
+        terminal: &Terminal,
         progress: Progress<'_>,
     ) -> Result<Option<Box<dyn Space>>, Box<dyn Error>> {
         let Some(file) = &self.vectors else {
             return self.transformer.as_deref().map(|model| transformer(model, progress)).transpose();
         };
         let forums = cohorts.iter().filter_map(|cohort| cohort.course().forum());
-        let posts: Vec<_> = forums.flat_map(|forum| forum.posts()).cloned().collect();
-        Ok(Some(Box::new(WordVectors::open(file, &posts, progress)?)))
+        let vectors = WordVectors::open(file, forums.flat_map(|forum| forum.posts()), progress)?;
+        terminal.say(&format!(
+            "{} has {:.0}% of the posts' words.",
+            file.display(),
+            100.0 * vectors.coverage()
+        ));
+        Ok(Some(Box::new(vectors)))
     }
 }
 

@@ -138,8 +138,13 @@ impl Discussion {
             &CohesionSettings { semantics: Semantics::Fixed(&*space), ..settings },
             progress,
         )?;
-        let resources =
-            Resources { language: options.language, space: Some(&*space), parses, wordnet: options.wordnet };
+        let resources = Resources {
+            language: options.language,
+            space: Some(&*space),
+            parses,
+            wordnet: options.wordnet,
+            is_redacted: cohort.is_pseudonymised(),
+        };
         let writing = Complexity::of_authors(&posts, everyone, &resources, progress)?;
 
         let of_writing = writing.indices.iter().map(|index| Index {
@@ -149,7 +154,7 @@ impl Discussion {
         });
         let indices: Vec<Index> = indices::names().chain(of_writing).collect();
         let exchanges = replies::exchanges(&scope, &people, &posts);
-        let participants = participants(view, &people, &exchanges, &whole, &weeks, &writing);
+        let participants = participants(&people, &exchanges, &whole, &weeks, &writing);
         let studied = scope.posts();
         let before = |end: &Time| studied.partition_point(|post| post.time < *end);
         let bounds: Vec<usize> = [0].into_iter().chain(scope.ends.iter().map(before)).collect();
@@ -205,7 +210,6 @@ impl Discussion {
 }
 
 fn participants(
-    view: &View<'_>,
     people: &People,
     replies: &[[usize; 2]],
     whole: &Cohesion,
@@ -230,7 +234,7 @@ fn participants(
         Participant {
             name: person.name.clone(),
             role: person.role,
-            is_enrolled: person.student.is_none_or(|student| view.students()[student].is_enrolled),
+            is_enrolled: person.is_enrolled,
             posts: found.posts,
             new_threads: found.new_threads,
             replies_given: replies[at][0],

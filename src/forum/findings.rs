@@ -65,11 +65,9 @@ impl Discussion {
 
     fn waiting(&self) -> String {
         let follow_ups = self.unanswered.iter().filter(|question| question.is_follow_up).count();
-        let starters = if self.participants.iter().any(|person| person.role == Role::Staff) {
-            ", not counting the staff's,"
-        } else {
-            ""
-        };
+        let is_notice = |person: &Participant| person.role == Role::Staff && person.new_threads > 0;
+        let starters =
+            if self.participants.iter().any(is_notice) { ", not counting the staff's," } else { "" };
         let threads = match self.unanswered.len() - follow_ups {
             0 => format!("Every thread{starters} has an answer"),
             1 => format!("1 thread{starters} has no answer"),
@@ -78,7 +76,7 @@ impl Discussion {
         match follow_ups {
             0 => format!("{threads}."),
             _ => format!(
-                "{threads}. {} with a further question.",
+                "{threads}. {} with a further question that has none.",
                 count_verb(follow_ups, "thread", "ends", "end")
             ),
         }

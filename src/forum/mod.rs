@@ -59,7 +59,7 @@ pub struct Options<'a> {
     pub week: Option<u32>,
     /// The seed of the layout, the folds and the networks.
     pub seed: u64,
-    /// The forum's language. By default each post's is detected.
+    /// The forum's language, for keywords and the indices of writing. By default it is detected.
     pub language: Option<Language>,
     /// The semantic space in which cohesion is measured.
     pub semantics: Semantics<'a>,
@@ -104,6 +104,9 @@ pub struct ForumStudy {
     pub comparisons: Vec<Comparison>,
     /// How well the grades are predicted, if that was asked for and any cohort has enough of them.
     pub grades: Option<Grades>,
+    /// The findings about grades.
+    #[serde(skip)]
+    of_grades: Vec<String>,
     /// Each cohort's posts, if they are to be exported.
     #[serde(skip)]
     posts: Vec<Vec<Post>>,
@@ -147,11 +150,12 @@ impl ForumStudy {
             findings: of_forums
                 .into_iter()
                 .chain(comparisons.iter().map(Comparison::finding))
-                .chain(of_grades)
+                .chain(of_grades.iter().cloned())
                 .collect(),
             cohorts: found,
             comparisons,
             grades,
+            of_grades,
             posts,
             inputs: cohorts.iter().flat_map(Cohort::files).map(Path::to_owned).collect(),
             is_pseudonymised: cohorts.iter().any(Cohort::is_pseudonymised),

@@ -31,6 +31,7 @@ fn reading_notes(read: &ForumSummary) -> Vec<String> {
     let odd = [
         (read.unlinked, "a parent that is missing, later or in another thread"),
         (read.anonymous, "an unknown author"),
+        (read.empty, "no text but markup or quotations, and so no cohesion"),
     ];
     let odd = odd.into_iter().filter(|&(posts, _)| posts > 0);
     let odd = odd.map(|(posts, what)| format!("{} {what}.", count_verb(posts, "post", "has", "have")));
@@ -69,6 +70,6 @@ pub(super) fn of_missing(indices: &[Index]) -> Vec<String> {
     }
     by_reason
         .into_iter()
-        .map(|(reason, names)| format!("Missing, because {reason}: {}.", names.join(", ")))
+        .map(|(reason, names)| format!("Not measured, because {reason}: {}.", names.join(", ")))
         .collect()
 }

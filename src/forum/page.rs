@@ -60,6 +60,11 @@ impl ForumStudy {
         self.model_sections().into_iter().fold(page, Page::section)
     }
 
+    /// The [`findings`](Self::findings) about grades, which go with [`model_sections`](Self::model_sections).
+    pub fn model_findings(&self) -> Vec<String> {
+        self.of_grades.clone()
+    }
+
     /// The sections that compare cohorts and predict grades, for a page that shows each [`Discussion`] already.
     pub fn model_sections(&self) -> Vec<Section> {
         let comparisons = self.comparisons.iter().map(|comparison| comparison.section());
@@ -101,8 +106,8 @@ impl Discussion {
             0 => section.text("No question is waiting for an answer."),
             _ => section
                 .text(
-                    "Nobody else has written in these threads since they were started, or since a post with a question \
-                     mark. The newest come first.",
+                    "Each of these starts a thread or has a question mark, and nobody else has written in its thread \
+                     since. The newest come first.",
                 )
                 .table(self.questions(NEWEST)),
         };
@@ -141,8 +146,8 @@ impl Discussion {
         let section = Section::new("The forum's network")
             .text(
                 "An arrow runs from someone who replies, or who writes later in a thread on the same matter, to the \
-                 earlier author. It is thicker the more their posts have in common, and a mark is larger the more links \
-                 it has. Each week on the slider is worked out from nothing later.",
+                 earlier author. It is thicker the more their posts have in common, and a mark is larger the thicker its \
+                 arrows. A week on the slider uses no later post.",
             )
             .chart(self.sociogram());
         let section = match self.places.len() {
@@ -167,7 +172,7 @@ impl Discussion {
         if self.weeks.len() > 2 && !self.leaders().is_empty() {
             section = section.chart(self.radar()).chart(self.parallel()).note(
                 "Outdegree is how much someone takes up what others wrote, and indegree how much others take up theirs. \
-                 Social knowledge building is outdegree with unknown authors' posts counted too, so the two often coincide.",
+                 Social knowledge building is outdegree with unknown authors' posts counted too.",
             );
         }
         (self.weeks.len() > 1 || !self.keywords.is_empty()).then_some(section)

@@ -39,6 +39,7 @@ pub(super) struct Person {
     pub role: Role,
     /// Their index among the view's students.
     pub student: Option<usize>,
+    pub is_enrolled: bool,
 }
 
 /// Every student, and everyone else who wrote one of the posts, by role and name.
@@ -51,7 +52,7 @@ pub(super) struct People {
 
 impl People {
     pub(super) fn of(cohort: &Cohort, view: &View<'_>, scope: &Scope<'_>) -> Result<Self, Error> {
-        let mut all = known_people(view, scope.is_bare);
+        let mut all = known_people(view, scope);
         // For each author who has posted, whether that was after the start.
         let mut is_current = vec![None; view.authors().len()];
         for post in scope.posts() {
@@ -76,11 +77,14 @@ impl People {
                 strangers.push(name.clone());
             }
             places.push(all.len());
-            all.push(Person { name, role: Role::Other, student: None });
+            all.push(Person { name, role: Role::Other, student: None, is_enrolled: true });
         }
         check_match(view, &strangers, is_current.iter().filter(|&&is| is == Some(true)).count())?;
 
-        let mut is_listed: Vec<bool> = all.iter().map(|person| person.student.is_some()).collect();
+        // Only their posts tell of a bare forum's authors, and those may be yet to come.
+        let is_vouched_for = |student: usize| !scope.is_bare || view.students()[student].attributes.is_some();
+        let mut is_listed: Vec<bool> =
+            all.iter().map(|person| person.student.is_some_and(is_vouched_for)).collect();
         places.iter().for_each(|&place| is_listed[place] = true);
         let mut kept: Vec<(usize, Person)> =
             all.into_iter().enumerate().filter(|&(at, _)| is_listed[at]).collect();
@@ -89,7 +93,15 @@ impl People {
         kept.iter().enumerate().for_each(|(new, &(old, _))| new_place[old] = new);
         writers.iter().zip(places).for_each(|(&author, place)| of_author[author] = new_place[place]);
 
+        let unlisted = kept
+            .iter()
+            .map(|(_, person)| person)
+            .filter(|person| person.role == Role::Student && !person.student.is_some_and(is_vouched_for));
         let notes = [
+            (
+                unlisted.map(|person| person.name.clone()).collect(),
+                "not on the roster, and scored like a student unless named under `staff` in the course file",
+            ),
             (strangers, "in neither the log nor the roster, and not scored"),
             (doubtful, "not scored, as the name fits several people, who may wrongly seem not to post"),
         ];
@@ -105,21 +117,22 @@ impl People {
 }
 
 /// The view's students, and then those whom it leaves out.
-fn known_people(view: &View<'_>, is_bare: bool) -> Vec<Person> {
-    let learner = if is_bare && !view.has_roster() { Role::Participant } else { Role::Student };
+fn known_people(view: &View<'_>, scope: &Scope<'_>) -> Vec<Person> {
+    let learner = if scope.is_bare && !view.has_roster() { Role::Participant } else { Role::Student };
     let students = view.students().iter().enumerate().map(|(at, student)| Person {
         name: student.name.clone(),
         role: learner,
         student: Some(at),
+        is_enrolled: scope.is_enrolled(student),
     });
     let others = view.left_out().iter().map(|person| {
         let role = match person.reason {
             Reason::NamedStaff | Reason::InferredStaff => Role::Staff,
             // A calendar that was inferred from the posts alone excludes nobody.
-            Reason::EarlierCohort { .. } | Reason::OutsideCourse if is_bare => learner,
+            Reason::EarlierCohort { .. } | Reason::OutsideCourse if scope.is_bare => learner,
             _ => Role::Other,
         };
-        Person { name: person.name.clone(), role, student: None }
+        Person { name: person.name.clone(), role, student: None, is_enrolled: true }
     });
     students.chain(others).collect()
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use engagement_core::forum::{Forum, Post};
-use engagement_core::{Date, Time, View};
+use engagement_core::{Date, Student, Time, View};
 
 use crate::words::{count_verb, date};
 use crate::{Cohort, Error};
@@ -88,6 +88,15 @@ impl<'a> Scope<'a> {
 
     pub(super) fn posts(&self) -> &'a [Post] {
         &self.known[self.range.clone()]
+    }
+
+    /// Whether a student has joined by now, and not left. The view of a bare forum knows the future, so it cannot say.
+    pub(super) fn is_enrolled(&self, student: &Student<'_>) -> bool {
+        if !self.is_bare || self.now == i64::MAX {
+            return student.is_enrolled;
+        }
+        let is_past = |day: Date| day < time(self.now).date();
+        student.joined.is_none_or(is_past) && !student.left.is_some_and(is_past)
     }
 
     /// The time of each private reply that a thread has by now, and the post that it answers.

@@ -95,7 +95,7 @@ impl Discussion {
         let length = periods[0].weeks.len() as f64;
         let title =
             if length > 1.0 { format!("Posts in every {length} weeks") } else { "Posts by week".into() };
-        Bars::new(title, posts.collect()).x((length + 1.0) / 2.0, length).axes("Week", "Posts")
+        Bars::new(title, posts.collect()).positions((length + 1.0) / 2.0, length).axes("Week", "Posts")
     }
 
     fn node_of(&self, person: usize) -> Option<usize> {
@@ -121,7 +121,7 @@ impl Discussion {
         let network = Network::new("Who takes up whose posts", nodes, whole)
             .groups(groups)
             .directed()
-            .whole("All weeks");
+            .whole_name("All weeks");
         let periods = self.periods(MOST_STEPS);
         periods.iter().filter(|_| periods.len() > 1).fold(network, |network, period| {
             let (weeks, mut sizes) = (&self.weeks[period.weeks.clone()], vec![0.0; self.places.len()]);
@@ -144,8 +144,7 @@ impl Discussion {
     pub(super) fn radar(&self) -> Radar {
         let periods = self.periods(MOST_AXES);
         let axes = periods.iter().map(|period| period.label.clone()).collect();
-        let radar =
-            Radar::new("Contribution of the three who contribute most, as ln(1 + x)", axes).range(0.0, 0.0);
+        let radar = Radar::new("The three who contribute most, on a logarithmic scale", axes).range(0.0, 0.0);
         self.leaders().into_iter().take(3).fold(radar, |radar, person| {
             let values =
                 periods.iter().map(|period| self.total(person, period, |found| found.contribution).ln_1p());
@@ -154,18 +153,28 @@ impl Discussion {
     }
 
     pub(super) fn parallel(&self) -> Parallel {
-        let indices: [(&str, Pick); 3] = [
-            ("Social knowledge building", |found| found.social_kb),
-            ("Outdegree", |found| found.outdegree),
+        let mut indices: Vec<(&str, Pick)> = vec![
             ("Indegree", |found| found.indegree),
+            ("Outdegree", |found| found.outdegree),
+            ("Social knowledge building", |found| found.social_kb),
         ];
+        // One line would hide the other.
+        if self
+            .weeks
+            .iter()
+            .flat_map(|week| &week.participants)
+            .all(|(_, found)| found.social_kb == found.outdegree)
+        {
+            indices.pop();
+            indices[1].0 = "Outdegree and social knowledge building";
+        }
         let periods = self.periods(MOST_AXES);
         let axes = periods.iter().map(|period| period.label.clone()).collect();
         let mut chart = Parallel::new("Giving and getting, for the ten who contribute most", axes)
             .range(0.0, 0.0)
-            .groups(indices.map(|(name, _)| name.to_owned()).into());
+            .groups(indices.iter().map(|&(name, _)| name.to_owned()).collect());
         for person in self.leaders().into_iter().take(10) {
-            for (group, (_, index)) in indices.into_iter().enumerate() {
+            for (group, &(_, index)) in indices.iter().enumerate() {
                 let values = periods.iter().map(|period| self.total(person, period, index)).collect();
                 chart = chart.line(&self.participants[person].name, group, values);
             }

@@ -23,30 +23,31 @@ const TOPICS: [[&str; 6]; 10] = [
     ["forecast", "trend", "season", "lag", "smoothing", "autocorrelation"],
 ];
 
-/// In these, `A` and `B` stand for the thread's two terms, and `C` for any term of the chapter.
+/// In these, `A` and `B` stand for the thread's two terms, and `C` for any term of the chapter. The rest are mostly
+/// stop words, so that the keywords follow the chapters.
 const SUBJECTS: [&str; 4] = ["{A} and {B}", "Stuck on the {A}", "Which {A}?", "The {A} in the exercises"];
 const QUESTIONS: [&str; 5] = [
     "How do I get the {A} from the {B}?",
     "Why does the {A} change when the {B} does?",
     "Could someone explain how the {A} differs from the {B}?",
-    "Do we need the {B} before we can find the {A}?",
-    "What does a large {A} say about the {B}?",
+    "Do we need the {B} before we can get the {A}?",
+    "What does the {A} have to do with the {B}?",
 ];
 const ANSWERS: [&str; 6] = [
-    "Find the {B} first, and the {A} follows from it.",
-    "I think the {A} depends on the {B}, but not on the {C}.",
-    "I had the same trouble with the {A}.",
-    "Draw the {B}, and you will see the {A} at once.",
-    "The {A} is only a summary, so check the {B} as well.",
-    "If the {B} is small, the {A} hardly matters.",
+    "Once you have the {B}, you can get the {A} from it.",
+    "The {A} has more to do with the {B} than with the {C}.",
+    "I was not sure about the {A} either.",
+    "Do the {B} before the {A}, and not the other way around.",
+    "The {A} is not enough by itself, so you need the {B} as well.",
+    "Without the {B}, there would be no {A} at all.",
 ];
 const REMARKS: [&str; 6] = [
-    "The notes have an example with the {C}.",
-    "My {A} is quite different from the one in the video.",
-    "Unfortunately, the definition of the {C} is considerably more complicated than I had expected.",
-    "It came up in the quiz, too.",
-    "I compared the {C} with the {B}, and they seem to agree.",
-    "That took me a while.",
+    "There is more about the {C} in the notes.",
+    "My {A} is not quite the same as the one in the video.",
+    "Actually, there is probably rather more to the {C} than to everything else, although perhaps not for everybody.",
+    "It was in the quiz, too.",
+    "I did the {C} along with the {B}, and they were almost the same.",
+    "That should do it.",
 ];
 
 /// A name and a user id.

@@ -39,6 +39,13 @@ impl<'a> Tag<'a> {
         names.split(' ').any(|name| name.eq_ignore_ascii_case(self.name))
     }
 
+    /// Whether it is markup even in a plain message, where `a<b and c>d` is text. `after` is what follows it.
+    fn is_surely_markup(&self, after: &str) -> bool {
+        let inside = self.rest[..self.rest.len() - after.len()].trim_end_matches(['>', '/']).trim();
+        let is_sound = inside.is_empty() || inside.contains('=');
+        self.is(HIDDEN) || is_sound && (self.is(BLOCKS) || self.is(INLINE))
+    }
+
     /// The text after the tag's `>`. A quoted value may hold either bracket.
     fn after(&self) -> Option<&'a str> {
         let mut rest = self.rest;
@@ -88,9 +95,8 @@ fn without_tags(mut rest: &str, is_html: bool) -> String {
             rest = comment.split_once("-->").map_or("", |(_, after)| after);
             continue;
         }
-        let tag = Tag::at(markup)
-            .filter(|tag| is_html || [BLOCKS, HIDDEN, INLINE].iter().any(|names| tag.is(names)));
-        let Some((after, tag)) = tag.and_then(|tag| Some((tag.after()?, tag))) else {
+        let tag = Tag::at(markup).and_then(|tag| Some((tag.after()?, tag)));
+        let Some((after, tag)) = tag.filter(|(after, tag)| is_html || tag.is_surely_markup(after)) else {
             text.push('<');
             rest = &markup[1..];
             continue;

@@ -67,6 +67,7 @@ fn markup_scripts_and_quotations_are_dropped() {
     for (plain, text) in [
         ("Student 01 a écrit :\r\n> old\r\n>> older\r\nNew\r\n>= 5 is large", "New\n>= 5 is large"),
         ("[quote=A]old [QUOTE]older[/quote] old[/quote]New [quote]open", "New\n\n[quote]open"),
+        ("If a<b and c>d, or 0<p and n>30, <b>stop</b>.<br />", "If a<b and c>d, or 0<p and n>30, stop."),
         ("Use Vec<String> if a<b and c<d.<script>alert(1)</script>", "Use Vec<String> if a<b and c<d."),
     ] {
         assert_eq!(text_of(plain, 2), text, "{plain}");

@@ -55,10 +55,19 @@ impl GradeModel {
             Some((_, high)) if high < 0.0 => "The simpler model does better",
             _ => "The gap between the two may be chance",
         };
+        // Otherwise the forum would get the credit for what the clicks predict.
+        let forum_alone =
+            self.ablations.iter().find(|(parts, _)| parts[..] == [Part::WeeklyClicks]).map(|(_, score)| {
+                format!(
+                    " Both use the clicks too: from the forum alone, the LSTM's is {}.",
+                    number(score.pooled.r2, 2)
+                )
+            });
         format!(
             "In {}, the LSTM predicts the grades of students whom it has not seen with an R² of {lstm}, and ridge \
-             regression with {ridge}. {verdict}.",
-            self.cohort
+             regression with {ridge}. {verdict}.{}",
+            self.cohort,
+            forum_alone.unwrap_or_default()
         )
     }
 

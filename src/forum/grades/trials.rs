@@ -71,7 +71,7 @@ impl<'a> Trials<'a> {
 
     pub(super) fn within(&self, design: &Design) -> Result<GradeModel, Error> {
         let ablations: Vec<&[Part]> =
-            ABLATIONS.into_iter().filter(|parts| design.has(parts[parts.len() - 1])).collect();
+            ABLATIONS.into_iter().filter(|parts| parts.iter().all(|&part| design.has(part))).collect();
         let data =
             [&[][..]].into_iter().chain(ablations.iter().copied()).map(|without| self.data(design, without));
         let (data, flat) = (data.collect::<Result<Vec<_>, _>>()?, self.flat(design)?);

@@ -1,11 +1,11 @@
 //! Two cohorts' indices, side by side.
 
-use engagement_report::{Cell, DataTable, Heading, Intervals, Section, Tone};
+mod page;
+
 use engagement_stats::{anova, holm, lilliefors, mann_whitney, mean, pearson, sd};
 use serde::Serialize;
 
 use super::{Discussion, Family};
-use crate::words::{count, list, p_value};
 
 /// The fewest values of which normality can be tested.
 const FEWEST: usize = 5;
@@ -99,74 +99,6 @@ impl Comparison {
         let students = posters.map(|all| all.len());
         Self { cohorts: cohorts.map(|cohort| cohort.name.clone()), students, differences, untested }
     }
-
-    pub(super) fn finding(&self) -> String {
-        let [first, second] = &self.cohorts;
-        let clear = self.differences.iter().filter(|found| found.adjusted_p_value < LEVEL);
-        let clear: Vec<String> = clear
-            .map(|found| {
-                format!("{} ({})", found.label(), if found.second_higher > 0.5 { "higher" } else { "lower" })
-            })
-            .collect();
-        match (self.differences.len(), clear.len()) {
-            (0, _) => {
-                format!("{first} and {second} cannot be compared: each needs {FEWEST} students who posted.")
-            }
-            (tested, 0) => format!(
-                "None of the {tested} indices tested differs clearly between {first} and {second}, once the number of \
-                 tests is allowed for. That does not show that the two are alike."
-            ),
-            (tested, found) => format!(
-                "{second} differs from {first} in {found} of the {tested} indices tested, once the number of tests is \
-                 allowed for: {}.",
-                list(clear)
-            ),
-        }
-    }
-
-    pub(super) fn section(&self) -> Section {
-        let [first, second] = &self.cohorts;
-        let section = Section::new(format!("{first} and {second}")).text(self.finding());
-        if self.differences.is_empty() {
-            return section;
-        }
-        let headings = vec![
-            Heading::new("Index"),
-            Heading::new("Mean, first").help(first),
-            Heading::new("SD, first"),
-            Heading::new("Mean, second").help(second),
-            Heading::new("SD, second"),
-            Heading::new("Test")
-                .help("ANOVA if both cohorts pass Lilliefors' test of normality, as they are or in logs"),
-            Heading::new("F or U"),
-            Heading::new("p"),
-            Heading::new("Adjusted p").help("After Holm's correction for the number of tests"),
-            Heading::new("Verdict"),
-        ];
-        let table = self.differences.iter().fold(DataTable::new(headings), |table, found| {
-            let numbers = [found.means[0], found.sds[0], found.means[1], found.sds[1]]
-                .map(|value| Cell::number(value, 3));
-            let verdict =
-                Cell::badge(if found.adjusted_p_value < LEVEL { "Differs" } else { "" }, Tone::Neutral);
-            let p = [found.p_value, found.adjusted_p_value].map(|p| Cell::number(p, 3));
-            let test = [Cell::text(found.test.name()), Cell::number(found.statistic, 1)];
-            table.row([&[Cell::text(found.label())][..], &numbers, &test, &p, &[verdict]].concat())
-        });
-        let chart =
-            Intervals::new(format!("How often a student of {second} is above one of {first}, less a half"));
-        let chart = self.differences.iter().take(8).fold(chart, |chart, found| {
-            let note = format!("adjusted {}", p_value(found.adjusted_p_value));
-            chart.row(found.label(), found.second_higher - 0.5, None, note)
-        });
-        section.chart(chart).details("Every test", table).note(format!(
-            "These are the {} and the {} who posted. The other {} indices are not tested, being missing, nearly constant or \
-             nearly copies of these. Students of one forum affect each other's indices, and a larger or longer course \
-             shifts many of them, so a difference need not come from the teaching.",
-            count(self.students[0], "student"),
-            self.students[1],
-            self.untested.len(),
-        ))
-    }
 }
 
 impl Difference {
@@ -199,10 +131,6 @@ impl Difference {
             p_value,
             adjusted_p_value: p_value,
         })
-    }
-
-    fn label(&self) -> String {
-        self.index.replace('_', " ")
     }
 }
 
