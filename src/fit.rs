@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use engagement_io::{Folder, Key, Output, TableFile};
 use engagement_models::{
-    Accuracy, Column, Dataset, GamModel, Learner, Model, Pipeline, PipelineModel, Regression, Regressor,
-    Table,
+    Accuracy, Column, Dataset, GamModel, Learner, Model, Pipeline, PipelineModel, Regression,
+    RegressionModel, Table,
 };
 use engagement_report::number;
 use serde::Serialize;
@@ -34,7 +34,7 @@ pub struct Fit<'a> {
 /// A model, fitted or loaded, with the files that it came from.
 #[derive(Clone, Debug)]
 pub struct Fitted {
-    model: PipelineModel<Regressor>,
+    model: PipelineModel<RegressionModel>,
     summary: FitSummary,
     /// Each predicted row's prediction and line.
     predictions: Option<(Vec<f64>, Vec<u64>)>,
@@ -52,7 +52,7 @@ pub struct FitSummary {
     pub target: Option<String>,
     /// The columns that the model uses.
     pub features: Vec<String>,
-    /// Columns of text that were left out, as they look like names or ids.
+    /// Columns that were left out, as they look like names or ids.
     pub ignored: Vec<String>,
     /// Whether the fit reached its tolerance.
     pub converged: bool,
@@ -66,6 +66,11 @@ pub struct FitSummary {
 
 impl Fit<'_> {
     /// Reads the table, and fits the model.
+    ///
+    /// # Errors
+    ///
+    /// If the table cannot be read, lacks a numeric target or any feature, or has a value that the model cannot take.
+    /// The error gives the line.
     pub fn run(&self) -> Result<Fitted, Error> {
         let training = Training::read(self.train, self.target, self.key)?;
         let Column::Numeric(target) = &training.target else {
@@ -75,9 +80,10 @@ impl Fit<'_> {
             );
             return Err(engagement_io::Error::invalid(self.train, problem).into());
         };
-        let model = Dataset::new(training.input.clone(), target.clone())
-            .and_then(|data| self.pipeline.fit(&data, self.seed));
-        let mut fitted = Fitted::new(model.map_err(|error| training.locate(error))?, self.train);
+        let model =
+            Dataset::new(training.input, target.clone()).and_then(|data| self.pipeline.fit(&data, self.seed));
+        let mut fitted =
+            Fitted::new(model.map_err(|error| locate(error, self.train, &training.lines, true))?, self.train);
         let (rows, target) = (Some(target.len()), Some(self.target.to_owned()));
         fitted.summary = FitSummary { rows, target, ignored: training.ignored, ..fitted.summary };
         Ok(fitted.with_key(self.key))
@@ -85,7 +91,7 @@ impl Fit<'_> {
 }
 
 impl Fitted {
-    fn new(model: PipelineModel<Regressor>, source: &Path) -> Self {
+    fn new(model: PipelineModel<RegressionModel>, source: &Path) -> Self {
         let features = model.columns().map(str::to_owned).collect();
         let summary = FitSummary {
             rows: None,
@@ -107,12 +113,16 @@ impl Fitted {
     }
 
     /// Loads a model that [`write`](Self::write) saved.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is damaged, holds another kind of model, or is from a newer version.
     pub fn load(path: &Path) -> Result<Self, Error> {
         Ok(Self::new(output::load_model(path)?, path))
     }
 
     /// The model.
-    pub fn model(&self) -> &PipelineModel<Regressor> {
+    pub fn model(&self) -> &PipelineModel<RegressionModel> {
         &self.model
     }
 
@@ -122,10 +132,14 @@ impl Fitted {
     }
 
     /// Predicts each row of a CSV table, and keeps the predictions for [`write`](Self::write).
+    ///
+    /// # Errors
+    ///
+    /// If the table cannot be read, lacks one of the model's columns, or has a missing value or an unknown level.
     pub fn predict(&mut self, path: &Path) -> Result<&[f64], Error> {
         let expected: Vec<&str> = self.model.columns().chain(self.summary.target.as_deref()).collect();
         let TableFile { table, lines, .. } = training::read(path, &expected, self.key.as_ref())?;
-        let predictions = self.model.predict(&table).map_err(|error| locate(error, path, &lines))?;
+        let predictions = self.model.predict(&table).map_err(|error| locate(error, path, &lines, true))?;
         let actual =
             self.summary.target.as_ref().and_then(|target| table.numeric(target).ok()).unwrap_or_default();
         let known =
@@ -137,6 +151,10 @@ impl Fitted {
     }
 
     /// Writes `result.json` and any predictions, as `predictions.csv`, into `folder`; and the model to `save`.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be written, or would replace an input.
     pub fn write(&self, folder: impl Into<Folder>, save: Option<&Path>) -> Result<Vec<PathBuf>, Error> {
         let mut output = Output::create(folder, self.inputs.iter().map(PathBuf::as_path))?;
         output.file("result.json", |file| Ok(serde_json::to_writer(file, &self.summary)?))?;
@@ -153,21 +171,21 @@ impl Fitted {
     }
 }
 
-fn describe(model: &Regressor) -> Value {
+fn describe(model: &RegressionModel) -> Value {
     let by_name = |values: Vec<(String, f64)>| Value::from_iter(values);
     let gam = |model: &GamModel| json!({ "settings": model.settings(), "edf": model.edf(), "smooths": model.smooths(), "coefficients": model.coefficients() });
     match model {
-        Regressor::Linear(model) => {
+        RegressionModel::Linear(model) => {
             json!({ "settings": model.settings(), "intercept": model.intercept(), "coefficients": by_name(model.coefficients()) })
         }
-        Regressor::Svr(model) => {
+        RegressionModel::Svr(model) => {
             json!({ "settings": model.settings(), "support_vectors": model.support_vectors(), "trials": model.trials() })
         }
-        Regressor::Forest(model) => {
+        RegressionModel::Forest(model) => {
             json!({ "settings": model.settings(), "out_of_bag_rmse": model.out_of_bag_rmse() })
         }
-        Regressor::Gam(model) => gam(model),
-        Regressor::ReducedGam(model) => gam(model),
+        RegressionModel::Gam(model) => gam(model),
+        RegressionModel::ReducedGam(model) => gam(model),
         _ => Value::Null,
     }
 }
@@ -180,7 +198,7 @@ impl fmt::Display for FitSummary {
             None => writeln!(f, "loaded a model of {features}")?,
         }
         if !self.ignored.is_empty() {
-            writeln!(f, "left out, as they look like names: {}", list(&self.ignored))?;
+            writeln!(f, "left out, as they look like names or ids: {}", list(&self.ignored))?;
         }
         if self.rows_beyond_range > 0 {
             let rows = count_verb(self.rows_beyond_range, "predicted row", "lies", "lie");

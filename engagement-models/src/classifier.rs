@@ -1,15 +1,14 @@
 //! The five families of classifier behind one type, and the contest between them.
 
 use std::fmt;
-use std::ops::ControlFlow;
 use std::str::FromStr;
 
-use engagement_stats::{Progress, Step, Table};
+use engagement_stats::{Progress, Table};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AdaBoost, AdaBoostModel, DecisionTree, Error, ForestClassifier, ForestClassifierModel, Labelled, Learner,
-    Logistic, LogisticModel, Mlp, MlpModel, Model, Outcome, Search, TreeModel, Trial,
+    AdaBoost, AdaBoostModel, DecisionTree, DecisionTreeModel, Error, ForestClassifier, ForestClassifierModel,
+    Labelled, Learner, Logistic, LogisticModel, Mlp, MlpModel, Model, Outcome, Search, Trial,
 };
 
 /// Declares the two enums, whose every method does the same for each family.
@@ -88,7 +87,7 @@ macro_rules! families {
 }
 
 families! {
-    "tree": Tree(DecisionTree) -> TreeModel,
+    "tree": Tree(DecisionTree) -> DecisionTreeModel,
     "forest": Forest(ForestClassifier) -> ForestClassifierModel,
     "logistic": Logistic(Logistic) -> LogisticModel,
     "adaboost": AdaBoost(AdaBoost) -> AdaBoostModel,
@@ -141,17 +140,13 @@ impl Contest {
         progress: Progress<'_>,
     ) -> Result<Self, Error> {
         let (mut best, mut all, mut stopped_early) = (None::<(Classifier, Trial)>, Vec::new(), false);
-        for (index, family) in (0..).zip(families) {
-            let overall = |Step { task, done, total }: Step| {
-                progress
-                    .report(task, index * total + done, families.len() as u64 * total)
-                    .map_or(ControlFlow::Break(()), ControlFlow::Continue)
-            };
-            let (learner, trials, stopped) = match family.search(search, data, seed, Progress::new(&overall))
-            {
-                Err(Error::Cancelled(_)) if best.is_some() => (family.clone(), Vec::new(), true),
-                found => found?,
-            };
+        for (index, family) in families.iter().enumerate() {
+            let run = |part: Progress<'_>| family.search(search, data, seed, part);
+            let (learner, trials, stopped) =
+                match progress.part("Trying settings", index, families.len(), run) {
+                    Err(Error::Cancelled(_)) if best.is_some() => (family.clone(), Vec::new(), true),
+                    found => found?,
+                };
             let top = trials.iter().rev().max_by(|a, b| a.score.total_cmp(&b.score));
             if let Some(top) = top.filter(|top| best.as_ref().is_none_or(|(_, best)| top.score > best.score))
             {

@@ -46,6 +46,10 @@ pub struct Dataset<X = Table, Y = f64> {
 
 impl<X: Rows, Y> Dataset<X, Y> {
     /// Pairs each row of `input` with its target.
+    ///
+    /// # Errors
+    ///
+    /// If their lengths differ.
     pub fn new(input: X, target: Vec<Y>) -> Result<Self, Error> {
         let data = Self { input, target, weights: None, weight_unit: 1.0, groups: None };
         data.check_length("target values", data.target.len())?;
@@ -53,6 +57,10 @@ impl<X: Rows, Y> Dataset<X, Y> {
     }
 
     /// Gives each row a positive weight. Only their ratios matter: they are scaled to a mean of 1.
+    ///
+    /// # Errors
+    ///
+    /// If there is not one for each row, or one is not a positive, finite number.
     pub fn with_weights(self, weights: Vec<f64>) -> Result<Self, Error> {
         self.check_length("weights", weights.len())?;
         check_values("weights", &weights)?;
@@ -63,6 +71,10 @@ impl<X: Rows, Y> Dataset<X, Y> {
     }
 
     /// Gives each row a group, such as its person. Learners that tune themselves keep a group in one fold.
+    ///
+    /// # Errors
+    ///
+    /// If there is not one for each row.
     pub fn with_groups(self, groups: Vec<usize>) -> Result<Self, Error> {
         self.check_length("groups", groups.len())?;
         Ok(Self { groups: Some(groups), ..self })
@@ -107,6 +119,10 @@ impl<X: Rows, Y> Dataset<X, Y> {
 
     /// Random folds of the rows, or of the groups if there are any. There are fewer than `count` only if there are
     /// fewer rows or groups.
+    ///
+    /// # Errors
+    ///
+    /// If `count` is under 2, or there are fewer than 2 rows or groups.
     pub fn folds(&self, count: usize, seed: u64) -> Result<Folds, Error> {
         match &self.groups {
             Some(groups) => Folds::grouped(groups, count, seed),
@@ -158,6 +174,10 @@ impl<X, Y> Dataset<X, Y> {
 
 impl Dataset {
     /// Takes the numeric column `target` out of a table, and leaves the rest as the input.
+    ///
+    /// # Errors
+    ///
+    /// If the table has no numeric column of that name.
     pub fn from_table(table: Table, target: &str) -> Result<Self, Error> {
         let values = table.numeric(target)?.to_vec();
         Self::new(table.retain(|name, _| name != target), values)

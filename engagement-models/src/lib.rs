@@ -35,7 +35,8 @@
 //! or over a grid. [`GridSearch`] is a learner that does the last for itself.
 //!
 //! The classifiers are [`DecisionTree`], [`ForestClassifier`], [`Logistic`], [`AdaBoost`] and [`Mlp`]. They learn from
-//! [`Labelled`] data and predict probabilities. A [`Contest`] lets their families compete.
+//! [`Labelled`] data and predict probabilities. A [`Contest`] lets their families compete. There are also
+//! [`Neighbours`], and [`Balanced`], which evens out another classifier's classes.
 //!
 //! Every learner takes numeric columns, factors and row weights, and refuses missing values with their row and
 //! column. One seed gives the same model on any number of rayon's threads.
@@ -83,13 +84,13 @@ pub use logistic::*;
 pub use neighbours::*;
 pub use neural::*;
 pub use prepare::{BoxCox, Pipeline, PipelineModel, Screen, ScreenModel};
-pub use regression::{Regression, Regressor};
+pub use regression::{Regression, RegressionModel};
 pub use resample::*;
 pub use saved::{load, save};
 pub use sequences::{Features, Sequences};
 pub use svr::*;
 pub use trees::*;
 pub use validation::{
-    Accuracy, Fitness, Folds, GridSearch, HeldOut, Outcome, Search, Split, Strategy, Trial, Tuned, class_auc,
-    cross_validate,
+    Accuracy, Fitness, Folds, GridSearch, GridSearchModel, HeldOut, Outcome, Search, Split, Strategy, Trial,
+    class_auc, cross_validate,
 };

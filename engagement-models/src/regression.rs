@@ -34,7 +34,7 @@ pub enum Regression {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Regressor {
+pub enum RegressionModel {
     /// A penalised or principal component regression.
     Linear(LinearModel),
     /// A support vector regression.
@@ -84,22 +84,22 @@ impl std::str::FromStr for Regression {
 impl Learner for Regression {
     type Input = Table;
     type Target = f64;
-    type Model = Regressor;
+    type Model = RegressionModel;
 
-    fn fit(&self, data: &Dataset, seed: u64) -> Result<Regressor, Error> {
+    fn fit(&self, data: &Dataset, seed: u64) -> Result<RegressionModel, Error> {
         match self {
-            Self::ElasticNet(learner) => learner.fit(data, seed).map(Regressor::Linear),
-            Self::Pcr(learner) => learner.fit(data, seed).map(Regressor::Linear),
-            Self::Svr(learner) => learner.fit(data, seed).map(Regressor::Svr),
-            Self::Forest(learner) => learner.fit(data, seed).map(Regressor::Forest),
-            Self::ForestOob(learner) => learner.fit(data, seed).map(Regressor::Forest),
-            Self::Gam(learner) => learner.fit(data, seed).map(Regressor::Gam),
-            Self::ReducedGam(learner) => learner.fit(data, seed).map(Regressor::ReducedGam),
+            Self::ElasticNet(learner) => learner.fit(data, seed).map(RegressionModel::Linear),
+            Self::Pcr(learner) => learner.fit(data, seed).map(RegressionModel::Linear),
+            Self::Svr(learner) => learner.fit(data, seed).map(RegressionModel::Svr),
+            Self::Forest(learner) => learner.fit(data, seed).map(RegressionModel::Forest),
+            Self::ForestOob(learner) => learner.fit(data, seed).map(RegressionModel::Forest),
+            Self::Gam(learner) => learner.fit(data, seed).map(RegressionModel::Gam),
+            Self::ReducedGam(learner) => learner.fit(data, seed).map(RegressionModel::ReducedGam),
         }
     }
 }
 
-impl Model for Regressor {
+impl Model for RegressionModel {
     type Input = Table;
     type Output = f64;
 

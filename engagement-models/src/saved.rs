@@ -17,6 +17,10 @@ struct Saved<M> {
 }
 
 /// A model as JSON. Loading it gives exactly the same predictions.
+///
+/// # Errors
+///
+/// If JSON cannot hold the model, as with a map whose keys are not text. It can hold all those of this crate.
 pub fn save(model: &impl Model) -> Result<String, Error> {
     let saved = Saved { format: FORMAT.to_owned(), version: VERSION, model };
     serde_json::to_string(&saved).map_err(|cause| Error::Saved(format!("the model cannot be saved: {cause}")))

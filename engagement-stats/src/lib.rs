@@ -1,7 +1,6 @@
 //! Tables, statistics and progress reporting, shared by the `engagement` crates.
 //!
-//! It knows nothing of logs or students. Throughout, a missing number is `NaN`. The feature `inference` adds
-//! analysis of variance, Tukey's, Mann and Whitney's and Lilliefors's tests, Holm's correction and a paired bootstrap.
+//! It knows nothing of logs or students. Throughout, a missing number is `NaN`.
 //!
 //! ```
 //! use engagement_stats::{Table, spearman};
@@ -14,6 +13,15 @@
 //! assert!((found.rho - 0.8).abs() < 1e-12);
 //! # Ok::<(), engagement_stats::TableError>(())
 //! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Hold data | [`Table`], [`Column`], [`Factor`] |
+//! | Summarise | [`mean`], [`sd`], [`median`], [`quantile`], [`ranks`] |
+//! | Relate | [`pearson`], [`spearman`], [`adjusted_rand`] |
+//! | Judge a classifier | [`auc`], [`auc_interval`], [`roc`], [`at_top`], [`brier`], [`calibration`], [`Confusion`] |
+//! | Test, with the feature `inference` | `anova`, `tukey`, `mann_whitney`, `lilliefors`, `holm`, `paired_bootstrap` |
+//! | Follow or cancel long work | [`Progress`] |
 
 mod confusion;
 mod correlation;

@@ -45,11 +45,34 @@ impl<'a> Progress<'a> {
     }
 
     /// Reports a step, and says whether to go on.
+    ///
+    /// # Errors
+    ///
+    /// If the callback cancels.
     pub fn report(self, task: &str, done: u64, total: u64) -> Result<(), Cancelled> {
         match self.0.map(|callback| callback(Step { task, done, total })) {
             Some(ControlFlow::Break(())) => Err(Cancelled),
             _ => Ok(()),
         }
+    }
+
+    /// Runs `work` as the part `index`, from 0, of a `task` that has so many equal `parts`.
+    ///
+    /// ```
+    /// use std::ops::ControlFlow::Continue;
+    /// use engagement_stats::{Progress, Step};
+    ///
+    /// let check = |step: Step| Continue(assert_eq!(step, Step { task: "all", done: 25, total: 30 }));
+    /// Progress::new(&check).part("all", 2, 3, |third| third.report("one", 5, 10))?;
+    /// # Ok::<(), engagement_stats::Cancelled>(())
+    /// ```
+    pub fn part<T>(self, task: &str, index: usize, parts: usize, work: impl FnOnce(Progress<'_>) -> T) -> T {
+        let overall = |Step { done, total, .. }: Step| {
+            let [before, all] = [index, parts].map(|parts| total.saturating_mul(parts as u64));
+            self.report(task, before.saturating_add(done), all)
+                .map_or(ControlFlow::Break(()), ControlFlow::Continue)
+        };
+        work(Progress::new(&overall))
     }
 }
 

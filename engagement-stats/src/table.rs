@@ -36,6 +36,10 @@ pub struct Factor {
 
 impl Factor {
     /// A factor whose row `i` is `levels[codes[i]]`, or missing where the code is `None`.
+    ///
+    /// # Errors
+    ///
+    /// If a code is past the last level.
     pub fn new(levels: Vec<String>, codes: Vec<Option<u32>>) -> Result<Self, TableError> {
         match codes.iter().flatten().find(|&&code| code as usize >= levels.len()) {
             Some(&code) => Err(TableError::Code(code)),
@@ -151,7 +155,11 @@ impl Table {
         Self { rows, ..Self::default() }
     }
 
-    /// Adds a column on the right. Its name must be new, and its length that of the others.
+    /// Adds a column on the right.
+    ///
+    /// # Errors
+    ///
+    /// If its name is taken, or its length is not that of the others.
     pub fn with(mut self, name: impl Into<String>, column: impl Into<Column>) -> Result<Self, TableError> {
         let (name, column) = (name.into(), column.into());
         if self.column(&name).is_some() {
@@ -211,6 +219,10 @@ impl Table {
     }
 
     /// The numbers in the column of this name.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such column, or it is not numeric.
     pub fn numeric(&self, name: &str) -> Result<&[f64], TableError> {
         match self.column(name) {
             Some(Column::Numeric(values)) => Ok(values),

@@ -1,8 +1,6 @@
 //! The nine models, by nested cross-validation.
 
-use std::ops::ControlFlow;
-
-use engagement_core::{Progress, Step};
+use engagement_core::Progress;
 use engagement_models::{Accuracy, Folds, ForestOob, HeldOut, Regression, cross_validate};
 use engagement_stats::mean;
 use serde::Serialize;
@@ -74,18 +72,11 @@ pub(super) fn run(
     for (index, model) in Regression::NAMES.into_iter().enumerate() {
         let learner =
             if model == "forest" { Regression::ForestOob(ForestOob::default()) } else { model.parse()? };
-        let overall = |Step { done, total, .. }: Step| {
-            let report = progress.report(
-                "Comparing the models",
-                index as u64 * total + done,
-                Regression::NAMES.len() as u64 * total,
-            );
-            report.map_or(ControlFlow::Break(()), ControlFlow::Continue)
-        };
-        let held_out =
-            cross_validate(&prepared(learner), &folds, options.seed, Progress::new(&overall), |rows| {
+        let held_out = progress.part("Comparing the models", index, Regression::NAMES.len(), |part| {
+            cross_validate(&prepared(learner), &folds, options.seed, part, |rows| {
                 Ok(targets[folds.of_rows()[rows.test[0]]].split(rows))
-            })?;
+            })
+        })?;
         for HeldOut { rows, predicted, .. } in &held_out {
             rows.iter().zip(predicted).for_each(|(&row, &value)| predictions[row].predicted.push(value));
         }

@@ -39,6 +39,23 @@ pub(super) struct Fit<'a> {
 
 impl<'a> Fit<'a> {
     pub(super) fn at(design: &Design, products: &'a Products, penalties: Vec<f64>) -> Result<Self, Error> {
+        let mut fit = Self::unsolved(design, products, penalties)?;
+        fit.solve()?;
+        Ok(fit)
+    }
+
+    /// The score alone. It needs no inverse, which is two thirds of a fit's cost.
+    pub(super) fn score_at(
+        design: &Design,
+        products: &'a Products,
+        penalties: Vec<f64>,
+    ) -> Result<f64, Error> {
+        let mut fit = Self::unsolved(design, products, penalties)?;
+        fit.factorise()?;
+        Ok(fit.score)
+    }
+
+    fn unsolved(design: &Design, products: &'a Products, penalties: Vec<f64>) -> Result<Self, Error> {
         let (free, rows) = (unpenalised(design), products.rows);
         let aliased = find_aliased(products, &free);
         let estimated = free.len() - aliased.len();
@@ -48,20 +65,18 @@ impl<'a> Fit<'a> {
                  estimate the noise; add rows, or drop factors and columns with two values"
             )));
         }
-        let mut fit = Self {
+        Ok(Self {
             products,
             penalties,
             aliased,
-            inverse: Mat::zeros(design.width, design.width),
+            inverse: Mat::new(),
             coefficients: vec![],
             deviance: 0.0,
             contrasts: (rows - estimated) as f64,
             score: 0.0,
             iterations: 0,
             converged: false,
-        };
-        fit.solve()?;
-        Ok(fit)
+        })
     }
 
     /// The variance of the noise.
@@ -80,8 +95,8 @@ impl<'a> Fit<'a> {
         self.products.rows as f64 - self.edf(0..self.penalties.len())
     }
 
-    /// Works out everything afresh from the penalties.
-    pub(super) fn solve(&mut self) -> Result<(), Error> {
+    /// Sets the deviance and the score, and returns the Cholesky factor that they come from.
+    fn factorise(&mut self) -> Result<Mat<f64>, Error> {
         let width = self.penalties.len();
         // With the target as a last row, the factor's last pivot is the root of the deviance.
         let mut factor = self.products.lower.clone();
@@ -92,7 +107,11 @@ impl<'a> Fit<'a> {
             factor.col_mut(i).fill(0.0);
             factor[(i, i)] = 1.0;
         }
-        let mut buffer = MemBuffer::new(llt::inverse::inverse_scratch::<f64>(width + 1, Par::Seq));
+        let mut buffer = MemBuffer::new(llt::factor::cholesky_in_place_scratch::<f64>(
+            width + 1,
+            Par::Seq,
+            Default::default(),
+        ));
         let stack = MemStack::new(&mut buffer);
         llt::factor::cholesky_in_place(
             factor.as_mut(),
@@ -102,6 +121,21 @@ impl<'a> Fit<'a> {
             Default::default(),
         )
         .map_err(breakdown)?;
+        self.deviance = factor[(width, width)].powi(2);
+        let determinant: f64 = (0..width).map(|i| 2.0 * factor[(i, i)].ln()).sum();
+        let prior: f64 =
+            self.penalties.iter().filter(|&&penalty| penalty > 0.0).map(|penalty| penalty.ln()).sum();
+        self.score =
+            self.contrasts * (1.0 + (std::f64::consts::TAU * self.variance()).ln()) + determinant - prior;
+        Ok(factor)
+    }
+
+    /// Works out everything afresh from the penalties.
+    pub(super) fn solve(&mut self) -> Result<(), Error> {
+        let (factor, width) = (self.factorise()?, self.penalties.len());
+        let mut buffer = MemBuffer::new(llt::inverse::inverse_scratch::<f64>(width + 1, Par::Seq));
+        let stack = MemStack::new(&mut buffer);
+        self.inverse.resize_with(width, width, |_, _| 0.0);
         llt::inverse::inverse(self.inverse.as_mut(), factor.submatrix(0, 0, width, width), Par::Seq, stack);
         self.aliased.iter().for_each(|&i| self.inverse[(i, i)] = 0.0);
 
@@ -111,12 +145,6 @@ impl<'a> Fit<'a> {
             self.coefficients[i] =
                 (factor[(width, i)] - later.map(|(l, b)| l * b).sum::<f64>()) / factor[(i, i)];
         }
-        self.deviance = factor[(width, width)].powi(2);
-        let determinant: f64 = (0..width).map(|i| 2.0 * factor[(i, i)].ln()).sum();
-        let prior: f64 =
-            self.penalties.iter().filter(|&&penalty| penalty > 0.0).map(|penalty| penalty.ln()).sum();
-        self.score =
-            self.contrasts * (1.0 + (std::f64::consts::TAU * self.variance()).ln()) + determinant - prior;
         Ok(())
     }
 

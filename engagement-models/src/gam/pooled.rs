@@ -38,14 +38,14 @@ impl<'a> Fit<'a> {
                 let (mut penalties, lambda) =
                     (penalties.clone(), products.rows as f64 * (RANGE.1 - f64::from(point) * SPACING).exp());
                 sharing.iter().for_each(|smooth| penalties[smooth.clone()].fill(lambda));
-                Self::at(design, products, penalties)
+                penalties
             };
             let scores: Vec<f64> = (0..POINTS)
                 .into_par_iter()
-                .map(|point| shared(point).map_or(f64::MAX, |fit| fit.score))
+                .map(|point| Self::score_at(design, products, shared(point)).unwrap_or(f64::MAX))
                 .collect();
             let best = (0..).zip(scores).min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(point, _)| point);
-            let mut fit = shared(best)?;
+            let mut fit = Self::at(design, products, shared(best))?;
 
             let mut moved = Vec::new();
             for smooth in smooths {

@@ -35,6 +35,10 @@ pub struct BoxCox {
 
 impl BoxCox {
     /// Chooses the power from -3 to 5 under which the values are most likely to be normal. Constant values get 1.
+    ///
+    /// # Errors
+    ///
+    /// If a value is missing, infinite or beyond ±10⁶⁰.
     pub fn fit(values: &[f64]) -> Result<Self, Error> {
         check_values("target", values)?;
         let ends = values.iter().copied().reduce(f64::min).zip(values.iter().copied().reduce(f64::max));

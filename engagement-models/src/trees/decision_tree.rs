@@ -82,16 +82,16 @@ impl DecisionTree {
 impl Learner for DecisionTree {
     type Input = Table;
     type Target = usize;
-    type Model = TreeModel;
+    type Model = DecisionTreeModel;
 
-    fn fit(&self, data: &Labelled, seed: u64) -> Result<TreeModel, Error> {
+    fn fit(&self, data: &Labelled, seed: u64) -> Result<DecisionTreeModel, Error> {
         self.check()?;
         let examples = Examples::new(data, self.balance)?;
         let columns = bin_columns(&examples.matrix);
         let mut grow = grower(&columns, self.classes(&examples), self.limits());
         let draws = vec![1; examples.labels.len()];
         let tree = grow(&draws, examples.weights.as_deref(), &mut Pcg64Mcg::seed_from_u64(seed));
-        Ok(TreeModel { settings: self.clone(), encoder: examples.encoder, tree })
+        Ok(DecisionTreeModel { settings: self.clone(), encoder: examples.encoder, tree })
     }
 }
 
@@ -145,20 +145,20 @@ impl Tunable for DecisionTree {
 
 /// A fitted [`DecisionTree`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TreeModel {
+pub struct DecisionTreeModel {
     settings: DecisionTree,
     encoder: Encoder,
     tree: ClassTree,
 }
 
-impl TreeModel {
+impl DecisionTreeModel {
     /// The settings that it was fitted with.
     pub fn settings(&self) -> &DecisionTree {
         &self.settings
     }
 }
 
-impl Model for TreeModel {
+impl Model for DecisionTreeModel {
     type Input = Table;
     type Output = Vec<f64>;
 

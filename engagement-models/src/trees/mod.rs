@@ -20,7 +20,7 @@ mod tree;
 mod tuned;
 
 pub use adaboost::{AdaBoost, AdaBoostModel};
-pub use decision_tree::{DecisionTree, TreeModel};
+pub use decision_tree::{DecisionTree, DecisionTreeModel};
 pub use forest::{Forest, ForestModel, Importance};
 pub use forest_classifier::{ForestClassifier, ForestClassifierModel};
 pub use impurity::Impurity;

@@ -29,11 +29,19 @@ pub struct Split {
 
 impl Folds {
     /// Random folds whose sizes differ by at most one.
+    ///
+    /// # Errors
+    ///
+    /// If `count` is under 2, or there are fewer than 2 rows.
     pub fn shuffled(rows: usize, count: usize, seed: u64) -> Result<Self, Error> {
         Self::stratified(&vec![(); rows], count, seed)
     }
 
     /// Random folds that also share out the rows of each stratum, such as a class or a cohort, evenly.
+    ///
+    /// # Errors
+    ///
+    /// If `count` is under 2, or there are fewer than 2 rows.
     pub fn stratified<S: Ord>(strata: &[S], count: usize, seed: u64) -> Result<Self, Error> {
         let count = usable_count(count, strata.len(), "rows")?;
         let mut rows: Vec<usize> = (0..strata.len()).collect();
@@ -45,6 +53,10 @@ impl Folds {
     }
 
     /// Random folds of about equal size that keep each group, such as one person's rows, together.
+    ///
+    /// # Errors
+    ///
+    /// If `count` is under 2, or there are fewer than 2 groups.
     pub fn grouped<G: Ord>(groups: &[G], count: usize, seed: u64) -> Result<Self, Error> {
         let mut members = BTreeMap::<&G, Vec<usize>>::new();
         groups.iter().enumerate().for_each(|(row, group)| members.entry(group).or_default().push(row));

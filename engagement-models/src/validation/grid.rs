@@ -22,7 +22,7 @@ pub struct GridSearch<L> {
 
 /// A fitted [`GridSearch`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Tuned<M> {
+pub struct GridSearchModel<M> {
     model: M,
     trials: Vec<Trial>,
 }
@@ -41,7 +41,7 @@ where
 {
     type Input = L::Input;
     type Target = Y;
-    type Model = Tuned<L::Model>;
+    type Model = GridSearchModel<L::Model>;
 
     fn fit(&self, data: &Dataset<L::Input, Y>, seed: u64) -> Result<Self::Model, Error> {
         let search = Search { strategy: Strategy::Grid, folds: self.folds };
@@ -50,11 +50,11 @@ where
             None => search.run(&self.learner, data, seed, Progress::NONE),
         }?;
         outcome.trials.sort_by(Trial::best_first::<Y>);
-        Ok(Tuned { model: outcome.best.fit(data, seed)?, trials: outcome.trials })
+        Ok(GridSearchModel { model: outcome.best.fit(data, seed)?, trials: outcome.trials })
     }
 }
 
-impl<M> Tuned<M> {
+impl<M> GridSearchModel<M> {
     /// The model with the best settings.
     pub fn inner(&self) -> &M {
         &self.model
@@ -66,7 +66,7 @@ impl<M> Tuned<M> {
     }
 }
 
-impl<M: Model> Model for Tuned<M> {
+impl<M: Model> Model for GridSearchModel<M> {
     type Input = M::Input;
     type Output = M::Output;
 

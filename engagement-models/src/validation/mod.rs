@@ -10,5 +10,5 @@ mod search;
 pub use cross::{Accuracy, HeldOut, cross_validate};
 pub use fitness::{Fitness, class_auc};
 pub use folds::{Folds, Split};
-pub use grid::{GridSearch, Tuned};
+pub use grid::{GridSearch, GridSearchModel};
 pub use search::{Outcome, Search, Strategy, Trial};

@@ -172,7 +172,11 @@ impl Search {
         self.run_over(&learner.space(features), learner, data, seed, progress)
     }
 
-    /// Does as [`run`](Self::run) does, with the same errors, over a space of your own.
+    /// Does as [`run`](Self::run) does, over a space of your own.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`run`](Self::run).
     pub fn run_over<L, X, Y>(
         &self,
         space: &[Dimension<L>],
