@@ -83,6 +83,21 @@ impl Cohort {
         })
     }
 
+    /// Refuses a cohort whose log is that of an earlier one, under whatever name.
+    pub(crate) fn check_distinct(cohorts: &[Self]) -> Result<(), Error> {
+        fn outline(course: &Course) -> impl Iterator<Item = impl PartialEq> {
+            course.log().people().map(|(person, events)| (&person.name, events.len(), events.last()))
+        }
+        let is_repeat = |(place, Self { course, .. }): &(usize, &Self)| {
+            cohorts[..*place].iter().any(|other| {
+                other.course.calendar().start() == course.calendar().start()
+                    && outline(&other.course).eq(outline(course))
+            })
+        };
+        let repeat = cohorts.iter().enumerate().find(is_repeat);
+        repeat.map_or(Ok(()), |(_, cohort)| Err(Error::RepeatedCohort(cohort.name.clone())))
+    }
+
     pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().flat_map(|(source, _)| source.files())
     }

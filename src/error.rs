@@ -24,6 +24,9 @@ pub enum Error {
     /// The data hold too little for the study.
     #[error("{0}")]
     TooLittle(String),
+    /// One cohort was given twice, so a model would be tested on students whom it had learnt from.
+    #[error("{0} is given twice, so its students would count twice; give each cohort once")]
+    RepeatedCohort(String),
     /// The week that was asked for has not begun in the log.
     #[error("{course} has no week {week}: {}", match last {
         0 => "its log has nothing from the start on; check the log and the start".to_owned(),

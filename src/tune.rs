@@ -1,5 +1,6 @@
 //! The genetic search for a classifier, on a table from a file.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -11,11 +12,13 @@ use serde::Serialize;
 
 use crate::Error;
 use crate::rows::Rows;
-use crate::training::Training;
+use crate::training::{Training, locate};
 use crate::words::{count, list};
 
 /// One row in this many is kept from the search, to measure its winner.
 const HELD_OUT: usize = 5;
+/// No classifier takes more.
+const MOST_CLASSES: usize = 100;
 
 /// What to search, and on what.
 #[derive(Clone, Debug)]
@@ -24,7 +27,7 @@ pub struct Tune<'a> {
     pub table: &'a Path,
     /// The column of classes: numbers or text.
     pub target: &'a str,
-    /// The families that compete.
+    /// The families that compete. One that is given twice is searched once.
     pub families: Vec<Classifier>,
     /// How each is searched.
     pub search: Search,
@@ -42,13 +45,13 @@ pub struct Tuning {
     pub contest: Contest,
     /// The classes, in the order of their numbers.
     pub classes: Vec<String>,
-    /// Columns of text that were left out, as they look like names or ids.
+    /// Columns that were left out, as they look like names or ids.
     pub ignored: Vec<String>,
     /// The number of rows that the search never saw.
     pub held_out: usize,
     /// The winner's AUC on those.
     pub auc: Option<f64>,
-    /// Its 95% interval, if there are two classes.
+    /// Its 95% interval, if there are two classes. A perfect AUC has none, as its width cannot be estimated.
     pub interval: Option<(f64, f64)>,
     #[serde(skip)]
     input: PathBuf,
@@ -57,46 +60,43 @@ pub struct Tuning {
 impl Tune<'_> {
     /// Searches on four fifths of the rows, and measures the winner on the rest. If `progress` cancels, the winner
     /// is the best so far.
+    ///
+    /// # Errors
+    ///
+    /// If the table cannot be read, lacks the target or any feature, or has a missing value; if there is one class,
+    /// over 100, or one with too few rows for the folds; or those of [`Contest::run`].
     pub fn run(&self, progress: Progress<'_>) -> Result<Tuning, Error> {
         let training = Training::read(self.table, self.target, self.key)?;
-        let labels: Vec<Option<String>> = match &training.target {
-            Column::Factor(factor) => factor
-                .codes()
-                .iter()
-                .map(|code| code.map(|code| factor.levels()[code as usize].clone()))
-                .collect(),
-            Column::Numeric(values) => {
-                values.iter().map(|value| (!value.is_nan()).then(|| value.to_string())).collect()
+        let labels: Vec<String> = match &training.target {
+            Column::Factor(factor) => {
+                factor.codes().iter().flatten().map(|&code| factor.levels()[code as usize].clone()).collect()
             }
+            Column::Numeric(values) => values.iter().map(f64::to_string).collect(),
             _ => Vec::new(),
         };
-        if let Some(row) = labels.iter().position(Option::is_none) {
-            return Err(training.locate(engagement_models::Error::Value {
-                row,
-                column: "target".into(),
-                found: "missing".into(),
-            }));
-        }
-        let mut classes: Vec<String> = labels.iter().flatten().cloned().collect();
-        classes.sort();
-        classes.dedup();
+        let classes = Vec::from_iter(BTreeSet::from_iter(labels.iter().cloned()));
         let target: Vec<usize> =
-            labels.iter().flatten().map(|label| classes.partition_point(|class| class < label)).collect();
-
+            labels.iter().map(|label| classes.partition_point(|class| class < label)).collect();
         check_classes(&classes, &target, self.search.folds).map_err(|problem| {
             engagement_io::Error::invalid(self.table, format!("`{}` {problem}", self.target))
         })?;
 
+        let mut families = Vec::new();
+        for family in &self.families {
+            families.extend((!families.contains(family)).then(|| family.clone()));
+        }
+
         let run = || {
-            let data = Labelled::new(training.input.clone(), target)?;
+            let data = Labelled::new(training.input, target)?;
             // A quick fit finds bad values while their rows are still those of the file.
             "tree".parse::<Classifier>()?.fit(&data, self.seed)?;
             let (train, test) = data.split(&Folds::stratified(data.target(), HELD_OUT, self.seed)?.split(0));
-            let contest = Contest::run(&self.families, &self.search, &train, self.seed, progress)?;
+            let contest = Contest::run(&families, &self.search, &train, self.seed, progress)?;
             let predicted = contest.winner.fit(&train, self.seed)?.predict(test.input())?;
             Ok((contest, predicted, test))
         };
-        let (contest, predicted, test) = run().map_err(|error| training.locate(error))?;
+        let (contest, predicted, test) =
+            run().map_err(|error| locate(error, self.table, &training.lines, false))?;
         let (scores, is_last): (Vec<f64>, Vec<bool>) =
             predicted.iter().zip(test.target()).map(|(row, &class)| (row[1], class == 1)).unzip();
         Ok(Tuning {
@@ -104,7 +104,8 @@ impl Tune<'_> {
             ignored: training.ignored,
             held_out: predicted.len(),
             auc: class_auc(&predicted, test.target()),
-            interval: engagement_stats::auc_interval(&scores, &is_last).filter(|_| classes.len() == 2),
+            interval: engagement_stats::auc_interval(&scores, &is_last)
+                .filter(|(low, high)| classes.len() == 2 && low < high),
             classes,
             input: self.table.to_owned(),
         })
@@ -120,8 +121,8 @@ fn check_classes(classes: &[String], target: &[usize], folds: usize) -> Result<(
         ([only], _) => Err(format!(
             "has one class only, `{only}`, so there is nothing to tell apart; add rows of another"
         )),
-        (_, Some(_)) if 2 * classes.len() > target.len() && classes.len() > 2 => Err(format!(
-            "has {} different values, so it holds no classes; for a number, use `fit`",
+        _ if classes.len() > (target.len() / 2).clamp(2, MOST_CLASSES) => Err(format!(
+            "has {} different values, too many for classes; for a number, use `fit`",
             classes.len()
         )),
         (_, Some(rare)) => Err(format!(
@@ -152,6 +153,10 @@ pub(crate) fn short_settings(trial: &Trial) -> String {
 
 impl Tuning {
     /// Writes `candidates.csv` and `result.json` into `folder`.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be written, or would replace an input.
     pub fn write(&self, folder: impl Into<Folder>) -> Result<Vec<PathBuf>, Error> {
         let table = Rows::new(&self.contest.trials)
             .number("generation", |(_, trial)| trial.generation)
@@ -170,7 +175,7 @@ impl fmt::Display for Tuning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Contest { winner, winning, trials, stopped_early, .. } = &self.contest;
         if !self.ignored.is_empty() {
-            writeln!(f, "left out, as they look like names: {}", list(&self.ignored))?;
+            writeln!(f, "left out, as they look like names or ids: {}", list(&self.ignored))?;
         }
         let early = if *stopped_early { ", before the search was stopped" } else { "" };
         writeln!(

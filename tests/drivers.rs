@@ -133,3 +133,10 @@ fn a_shuffled_target_cannot_be_predicted() {
     );
     assert!(study.findings[1].starts_with("No model predicts"));
 }
+
+#[test]
+fn a_cohort_given_twice_is_refused() {
+    let once = cohorts(&small()).remove(0);
+    let found = Drivers::run(&[once.clone(), once], &Options::default(), Progress::NONE);
+    assert!(matches!(found, Err(Error::RepeatedCohort(_))));
+}

@@ -108,3 +108,63 @@ fn the_papers_system_compares_eight_methods_at_equal_cost() {
     assert_eq!((rows.len(), &rows[0][2], &rows[2][2], &rows[0][5]), (16, "genetic", "random", &rows[2][5]));
     assert!(study.page().charts().all(|chart| !chart.to_svg().contains("No data")));
 }
+
+#[test]
+fn a_backtest_takes_each_week_once_and_each_cohort_once() {
+    let cohorts = simulated(100, 1);
+    let run = |cohorts: &[Cohort], weeks| Backtest::run(cohorts, Some(weeks), None, 1, Progress::NONE);
+    let rounds = run(&cohorts, &[4, 2, 4]).unwrap().rounds;
+    assert_eq!(rounds.iter().map(|round| round.week).collect::<Vec<_>>(), [2, 4]);
+    assert!(matches!(run(&cohorts, &[]), Err(Error::TooLittle(_))));
+
+    let twice = [cohorts[0].clone(), cohorts[0].clone()];
+    assert!(matches!(run(&twice, &[4]), Err(Error::RepeatedCohort(_))));
+    assert!(matches!(Trained::train(&twice, 4, None), Err(Error::RepeatedCohort(_))));
+}
+
+/// Three made-up cohorts of 40, with so many of each at risk.
+fn with_outcomes(at_risk: [usize; 3]) -> Vec<Cohort> {
+    let relabel = |(cohort, at_risk): (Cohort, usize)| {
+        let (course, view) = (cohort.course(), cohort.course().view());
+        let members = view.students().iter().enumerate().map(|(i, student)| Member {
+            student: student.name.clone(),
+            at_risk: Some(i < at_risk),
+            ..Member::default()
+        });
+        let roster = Roster::enrolment_list(members.collect()).unwrap();
+        Course::new(course.log().clone(), Some(roster), course.settings().clone()).unwrap().into()
+    };
+    let courses =
+        Simulation { students: 40, cohorts: 3, dropout: 0.0, ..Simulation::default() }.run().unwrap();
+    courses.into_iter().map(Cohort::from).zip(at_risk).map(relabel).collect()
+}
+
+#[test]
+fn a_cohort_that_cannot_be_tested_is_named_and_the_others_are() {
+    let run = |at_risk| Backtest::run(&with_outcomes(at_risk), Some(&[4]), None, 1, Progress::NONE);
+    let found = run([8, 8, 8]).unwrap();
+    assert_eq!((&found.skipped[0].course, &found.rounds[0].course), (&found.cohorts[1], &found.cohorts[2]));
+    assert!(found.findings.last().unwrap().starts_with("Not tested: "));
+    assert!(run([15, 0, 0]).unwrap_err().to_string().starts_with("none of the students"));
+}
+
+#[test]
+fn the_papers_system_refuses_too_little_before_it_searches() {
+    let options = PaperOptions { weeks: Some(vec![2]), ..PaperOptions::default() };
+    let refusal =
+        |cohorts: &[Cohort]| PaperStudy::run(cohorts, &options, Progress::NONE).unwrap_err().to_string();
+    assert!(refusal(&with_outcomes([15, 15, 0])).starts_with("none of the students"));
+    let (one, two) = (drawn(&[("xxxxxxxxxx", 1)]), drawn(&[("xxxxxxxxxx", 2)]));
+    assert!(refusal(std::slice::from_ref(&one)).starts_with("no student to learn from is at risk"));
+    assert!(refusal(&[one, two]).contains("start on the same day"));
+}
+
+#[test]
+fn a_model_with_impossible_weights_is_refused_with_its_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("week4.json");
+    Trained::train(&simulated(100, 1), 4, None).unwrap().save(&path).unwrap();
+    std::fs::write(&path, std::fs::read_to_string(&path).unwrap().replace("promptness", "luck")).unwrap();
+    let message = Trained::load(&path).unwrap_err().to_string();
+    assert!(message.contains("week4.json") && message.contains("damaged"), "{message}");
+}

@@ -86,7 +86,7 @@ fn signals_match_their_closed_forms() {
         class[2].reasons.iter().map(|reason| &reason.text).collect::<Vec<_>>(),
         [
             "Active on 0.2 days a week lately (class median 7.0)",
-            "Got to recent material before 26% of the class (class median 58%)",
+            "Opened recent material sooner than 26% of the class (class median 58%)",
             "Made 0.4 clicks a week lately (class median 7.5)"
         ]
     );
@@ -226,8 +226,9 @@ fn too_few_outcomes_are_refused_with_the_cause() {
 fn a_very_different_cohort_is_pointed_out() {
     let years = years(200);
     let model = RiskModel::train(&[labelled(&years[0], 2)]).unwrap();
-    assert_eq!(model.differences(&years[1].at_week(2)), [""; 0]);
-    let found = model.differences(&course(&fortnight(), &[]).at_week(2)).join(" ");
+    assert_eq!(model.warnings(&years[1].at_week(2)), [""; 0]);
+    assert!(model.warnings(&years[0].at_week(2))[0].contains("this very cohort"));
+    let found = model.warnings(&course(&fortnight(), &[]).at_week(2)).join(" ");
     assert!(
         found.starts_with("Students in the class: 3 here") && found.contains("has dates only"),
         "{found}"

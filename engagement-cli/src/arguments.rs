@@ -2,13 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use engagement::core::Date;
-use engagement::drivers::Target;
 use engagement::io::{CourseSource, DateOrder, Error, Key, People, RosterFile, TableFormat, TimeZone};
-use engagement::models::{Classifier, Regression};
-use engagement::risk::Label;
 
 /// Student engagement from Moodle's click logs.
 ///
@@ -51,16 +47,10 @@ pub(crate) enum Command {
         all: bool,
     },
     /// Compare nine models, and find which weeks and resources go with engagement or grades
-    Drivers {
-        #[command(flatten)]
-        study: Study,
-        /// What to predict from the weekly clicks
-        #[arg(long, default_value = "idf", value_parser = PossibleValuesParser::new(["idf", "grade"]).map(|name| if name == "idf" { Target::Idf } else { Target::Grade }))]
-        target: Target,
-    },
+    Drivers(crate::drivers::Arguments),
     /// List the students who may need help, train a model for that, or test it on past cohorts
     #[command(subcommand)]
-    Risk(Risk),
+    Risk(crate::risk::Command),
     /// Group the students who study alike, and describe each group
     Communities(crate::communities::Arguments),
     /// Compare each student's path through the course with the intended one, and predict grade bands
@@ -68,52 +58,11 @@ pub(crate) enum Command {
     /// Show who talks to whom in the forum, who is isolated, and which questions have no answer
     Forum(crate::forum::Arguments),
     /// Search for the best classifier of any CSV table; Ctrl-C stops with the best so far
-    Tune {
-        /// The table to learn from
-        table: PathBuf,
-        /// The column of classes; all the others are features
-        #[arg(long, value_name = "COLUMN")]
-        target: String,
-        /// The families that compete [default: all]
-        #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = PossibleValuesParser::new(Classifier::NAMES).try_map(|name| name.parse::<Classifier>()))]
-        family: Vec<Classifier>,
-        #[command(flatten)]
-        budget: Budget,
-        #[command(flatten)]
-        out: Folder,
-    },
+    Tune(crate::tables::TuneArguments),
     /// Tune and fit one regression model on any CSV table
-    Fit {
-        /// The table to learn from
-        train: PathBuf,
-        /// The column to predict; all the others are features
-        #[arg(long, value_name = "COLUMN")]
-        target: String,
-        /// The kind of model
-        #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Regression::NAMES).try_map(|name| name.parse::<Regression>()))]
-        model: Regression,
-        /// A table to predict, into predictions.csv
-        #[arg(long, value_name = "FILE")]
-        predict: Option<PathBuf>,
-        /// Save the model, for `engagement predict`
-        #[arg(long, value_name = "FILE")]
-        save: Option<PathBuf>,
-        /// Fill in missing values with the training median, or the commonest level
-        #[arg(long)]
-        impute: bool,
-        #[command(flatten)]
-        out: Folder,
-    },
+    Fit(crate::tables::FitArguments),
     /// Predict a CSV table with a model that `fit` saved
-    Predict {
-        /// The table to predict
-        table: PathBuf,
-        /// The saved model
-        #[arg(long, value_name = "FILE")]
-        model: PathBuf,
-        #[command(flatten)]
-        out: Folder,
-    },
+    Predict(crate::tables::PredictArguments),
     /// Write a copy of a course under pseudonyms, to share or to keep
     #[command(alias = "pseudonymize")]
     Pseudonymise {
@@ -174,69 +123,6 @@ pub(crate) enum Command {
     },
 }
 
-#[derive(Subcommand)]
-pub(crate) enum Risk {
-    /// Learn from past cohorts, as they stood at the end of --week
-    #[command(mut_arg("week", |week| week.required(true)), mut_arg("path", |out| out.hide(true)), mut_arg("format", |out| out.hide(true)))]
-    Train {
-        #[command(flatten)]
-        study: Study,
-        /// The file to save the model in
-        #[arg(long, value_name = "FILE")]
-        model: PathBuf,
-        #[command(flatten)]
-        label: Labelling,
-    },
-    /// List the students who are enrolled at the end of --week, by default the log's last
-    #[command(mut_arg("courses", |courses| courses.num_args(1).action(ArgAction::Set).help("A log or a course file")))]
-    Score {
-        #[command(flatten)]
-        study: Study,
-        /// A model from `risk train`; without one, the list is a ranking and has no probabilities
-        #[arg(long, value_name = "FILE")]
-        model: Option<PathBuf>,
-        /// How many students the staff can contact [default: a tenth]
-        #[arg(long, value_name = "N")]
-        top: Option<usize>,
-    },
-    /// Measure how well the lists would have done: each cohort is predicted from the earlier ones
-    Backtest {
-        #[command(flatten)]
-        study: Study,
-        /// The weeks to test [default: 2,4,8,12; with --paper, every second from 4]
-        #[arg(long, value_name = "WEEKS", value_delimiter = ',', conflicts_with = "week")]
-        at: Option<Vec<u32>>,
-        #[command(flatten)]
-        label: Labelling,
-        /// Run the dropout paper's comparison of searches instead, which is slow at the default budget
-        #[arg(long)]
-        paper: bool,
-        #[command(flatten)]
-        budget: Budget,
-    },
-}
-
-#[derive(Args)]
-pub(crate) struct Labelling {
-    /// At risk of failing or withdrawing, or of six silent weeks [default: outcome, if the roster has one]
-    #[arg(long, value_parser = PossibleValuesParser::new(["outcome", "silence"]).map(label))]
-    pub label: Option<Label>,
-}
-
-fn label(name: String) -> Label {
-    if name == "outcome" { Label::Outcome } else { Label::Silence }
-}
-
-#[derive(Args)]
-pub(crate) struct Budget {
-    /// The genetic search's candidates of each family in a generation
-    #[arg(long, value_name = "N", default_value_t = 100)]
-    pub population: usize,
-    /// The genetic search's generations
-    #[arg(long, value_name = "N", default_value_t = 50)]
-    pub generations: usize,
-}
-
 #[derive(Args)]
 pub(crate) struct Folder {
     /// The folder to write to
@@ -255,13 +141,14 @@ enum Format {
 }
 
 impl Folder {
-    pub(crate) fn folder(&self) -> engagement::io::Folder {
+    pub(crate) fn folder(&self, is_pseudonymised: bool) -> engagement::io::Folder {
         let format = match self.format {
             Format::Csv => TableFormat::Csv,
             #[cfg(feature = "parquet")]
             Format::Parquet => TableFormat::Parquet,
         };
-        engagement::io::Folder::new(&self.path, format)
+        let folder = engagement::io::Folder::new(&self.path, format);
+        if is_pseudonymised { folder.pseudonymised() } else { folder }
     }
 }
 
@@ -308,6 +195,7 @@ pub(crate) struct Reading {
     /// The course to read, where the log holds several
     #[arg(long = "course", value_name = "NAME", help_heading = OVERRIDES)]
     course_name: Option<String>,
+    // clap hands a global value only to the first field that asks, so no other may.
     #[arg(from_global)]
     pseudonymise: Option<PathBuf>,
     /// Leave this person out of everything, by name, user id or e-mail address; repeat it for more
@@ -348,6 +236,10 @@ impl Reading {
 }
 
 impl Study {
+    pub(crate) fn folder(&self) -> engagement::io::Folder {
+        self.out.folder(self.reading.pseudonymise.is_some())
+    }
+
     pub(crate) fn open(&self, path: &Path) -> Result<CourseSource, Error> {
         let mut source = self.reading.open(path)?;
         source.settings.weeks = self.weeks.or(source.settings.weeks);

@@ -2,9 +2,12 @@
 
 mod arguments;
 mod communities;
+mod drivers;
 mod forum;
+mod risk;
 mod scores;
 mod sequences;
+mod tables;
 mod terminal;
 
 use std::error::Error;
@@ -14,17 +17,12 @@ use std::process::ExitCode;
 use clap::Parser;
 use engagement::core::simulate::Simulation;
 use engagement::core::{Factor, Progress, Step, Table};
-use engagement::drivers::{Drivers, Options};
-use engagement::fit::{Fit, Fitted};
 use engagement::institution::{self, Product};
 use engagement::io::{Identified, Key, write_table};
 use engagement::metrics::Scoring;
-use engagement::models::{Classifier, Pipeline, Search, Strategy};
-use engagement::risk::{Backtest, PaperOptions, PaperStudy, RiskList, Trained};
-use engagement::tune::Tune;
 use engagement::{Cohort, write_simulation};
 
-use arguments::{Arguments, Budget, Command, Reading, Risk, Study};
+use arguments::{Arguments, Command, Reading, Study};
 use terminal::Terminal;
 
 fn main() -> ExitCode {
@@ -66,49 +64,14 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
             };
             scores::run(&study, &options, terminal, progress)?
         }
-        Command::Drivers { study, target } => {
-            let (cohorts, options) =
-                (load(&study, progress)?, Options { target, week: study.week, seed, ..Options::default() });
-            // What the cohorts' scores assume holds for this study too.
-            let scoring = Scoring::run(&cohorts, None)?;
-            let drivers = Drivers::run(&cohorts, &options, progress)?;
-            say_notes(&scoring, terminal);
-            terminal.say(&drivers.findings.join("\n"));
-            drivers.write(study.out.folder())?
-        }
-        Command::Fit { train, target, model, predict, save, impute, out } => {
-            let mut fitted = Fit {
-                train: &train,
-                target: &target,
-                pipeline: Pipeline { impute, ..Pipeline::new(model) },
-                seed,
-                key: key.as_ref(),
-            }
-            .run()?;
-            predict.iter().try_for_each(|table| fitted.predict(table).map(drop))?;
-            terminal.say(&fitted.summary().to_string());
-            fitted.write(out.folder(), save.as_deref())?
-        }
+        Command::Drivers(arguments) => drivers::run(arguments, seed, terminal, progress)?,
         Command::Communities(arguments) => communities::run(arguments, seed, terminal, progress)?,
         Command::Sequences(arguments) => sequences::run(arguments, seed, terminal, progress)?,
         Command::Forum(arguments) => forum::run(arguments, seed, terminal, progress)?,
-        Command::Risk(command) => risk(command, seed, terminal, progress)?,
-        Command::Tune { table, target, family, budget: Budget { population, generations }, out } => {
-            let families = if family.is_empty() { Classifier::defaults().into() } else { family };
-            let search =
-                Search { strategy: Strategy::Genetic { population, generations }, ..Search::default() };
-            terminal.cancel_on_interrupt()?;
-            let tuning = Tune { table: &table, target: &target, families, search, seed, key: key.as_ref() }
-                .run(progress)?;
-            terminal.say(&tuning.to_string());
-            tuning.write(out.folder())?
-        }
-        Command::Predict { table, model, out } => {
-            let mut fitted = Fitted::load(&model)?.with_key(key.as_ref());
-            fitted.predict(&table)?;
-            terminal.say(&fitted.summary().to_string());
-            fitted.write(out.folder(), None)?
-        }
+        Command::Risk(command) => risk::run(command, seed, terminal, progress)?,
+        Command::Tune(arguments) => tables::tune(arguments, seed, key.as_ref(), terminal, progress)?,
+        Command::Fit(arguments) => tables::fit(arguments, seed, key.as_ref(), terminal)?,
+        Command::Predict(arguments) => tables::predict(arguments, key.as_ref(), terminal)?,
         Command::Simulate { out, students, cohorts, weeks, chapters, grade_weeks } => {
             let breaks = if weeks > 4 { vec![weeks.div_ceil(2)] } else { Vec::new() };
             let simulation = Simulation {
@@ -168,58 +131,6 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Box<dyn Error>> 
 
 fn say_written(paths: &[PathBuf], terminal: &Terminal) {
     paths.iter().for_each(|path| terminal.say(&format!("wrote {}", path.display())));
-}
-
-fn risk(
-    command: Risk,
-    seed: u64,
-    terminal: &Terminal,
-    progress: Progress<'_>,
-) -> Result<Vec<PathBuf>, Box<dyn Error>> {
-    let (Risk::Train { study, .. } | Risk::Score { study, .. } | Risk::Backtest { study, .. }) = &command;
-    let (cohorts, week, out) = (load(study, progress)?, study.week, study.out.folder());
-    for cohort in cohorts.chunks(1) {
-        say_notes(&Scoring::run(cohort, week)?, terminal);
-    }
-    let (said, written) = match command {
-        Risk::Train { model, label, .. } => {
-            let trained = Trained::train(&cohorts, week.unwrap_or_default(), label.label)?;
-            (vec![trained.to_string()], trained.save(&model)?)
-        }
-        Risk::Score { model, top, .. } => {
-            let list = RiskList::new(
-                &cohorts[0],
-                week,
-                model.as_deref().map(Trained::load).transpose()?.as_ref(),
-                top,
-            )?;
-            let warnings = list.warnings.iter().map(|warning| format!("warning   {warning}"));
-            (list.findings.iter().cloned().chain(warnings).collect(), list.write(out)?)
-        }
-        Risk::Backtest { at, label, paper: false, .. } => {
-            let backtest = Backtest::run(
-                &cohorts,
-                at.or(week.map(|week| vec![week])).as_deref(),
-                label.label,
-                seed,
-                progress,
-            )?;
-            (backtest.findings.clone(), backtest.write(out)?)
-        }
-        Risk::Backtest { at, label, budget: Budget { population, generations }, .. } => {
-            let options = PaperOptions {
-                weeks: at.or(week.map(|week| vec![week])),
-                label: label.label,
-                population,
-                generations,
-                seed,
-            };
-            let study = PaperStudy::run(&cohorts, &options, progress)?;
-            (study.findings.clone(), study.write(out)?)
-        }
-    };
-    terminal.say(&said.join("\n"));
-    Ok(written)
 }
 
 fn load(study: &Study, progress: Progress<'_>) -> Result<Vec<Cohort>, Box<dyn Error>> {

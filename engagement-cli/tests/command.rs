@@ -185,3 +185,20 @@ fn tuning_measures_its_winner_on_rows_that_it_never_saw() {
     assert!(folder.read("results/candidates.csv").starts_with("generation,family,auc,settings\n1,logistic,"));
     assert!(folder.run("tune few.csv --target y", 1).contains("`y` is `yes` in only 5 rows"));
 }
+
+#[test]
+fn tuning_learns_nothing_from_ids_and_blames_the_right_cause() {
+    let rows: String = (0..60).map(|id| format!("{id},{},{}\n", id % 2, id / 30)).collect();
+    let folder = Folder::with(&[
+        ("t.csv", &format!("Student ID,target,y\n{rows}")),
+        ("gap.csv", &format!("id,target,y\n{rows}60,,1\n")),
+        ("bare.csv", "id,y\n1,0\n2,1\n"),
+    ]);
+    let printed = folder.run("tune t.csv --target y --family tree,tree --population 4 --generations 1", 0);
+    assert!(printed.contains("ids: Student ID") && printed.contains("best of 4 candidates"), "{printed}");
+    assert!(folder.run("tune t.csv --target y --population 2", 1).starts_with("error: the setting"));
+    assert!(folder.run("tune bare.csv --target y", 1).contains("no column to predict `y` from"));
+    let printed = folder.run("tune gap.csv --target y", 1);
+    assert!(printed.contains("line 62: `target` is missing") && !printed.contains("--impute"), "{printed}");
+    assert!(folder.run("risk backtest t.csv --population 8", 1).contains("--paper"));
+}

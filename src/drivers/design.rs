@@ -51,6 +51,7 @@ impl<'a> Design<'a> {
         let Some(settings) = cohorts.first().map(|cohort| cohort.course().settings()) else {
             return Err(Error::TooLittle("the study needs a cohort; give one or more".into()));
         };
+        Cohort::check_distinct(cohorts)?;
         let whole: Vec<View> = cohorts.iter().map(|cohort| cohort.course().view()).collect();
         let seen = cohorts.iter().map(|cohort| cohort.view(options.week)).collect::<Result<Vec<_>, _>>()?;
         // This refuses cohorts that cannot share a scale.

@@ -118,7 +118,7 @@ impl Drivers {
     /// # Errors
     ///
     /// If there are under twenty students with the target, the target does not vary, a log does not reach the
-    /// week, the cohorts cannot be scored on one scale, or `progress` cancels.
+    /// week, a cohort is given twice, the cohorts cannot be scored on one scale, or `progress` cancels.
     pub fn run(cohorts: &[Cohort], options: &Options, progress: Progress<'_>) -> Result<Self, Error> {
         let design = Design::new(cohorts, options)?;
         let everyone: Vec<usize> = (0..design.rows.len()).collect();
@@ -129,6 +129,7 @@ impl Drivers {
         }
         let (models, baseline, predictions) = compare::run(&design, options, progress)?;
         let explained = explain::run(&design, &data, options.seed)?;
+        let idf = if options.target == Target::Idf { data.target() } else { &design.idf(&everyone)? };
         let mut study = Self {
             cohorts: cohorts.iter().map(|cohort| cohort.name().to_owned()).collect(),
             is_made_up: cohorts.iter().any(Cohort::is_made_up),
@@ -142,7 +143,7 @@ impl Drivers {
             converged: explained.converged,
             has_delivery: design.has_delivery,
             has_same_chapters: design.has_same_chapters,
-            groups: explain::groups(&design, &design.idf(&everyone)?),
+            groups: explain::groups(&design, idf),
             contrasts: explained.contrasts,
             predictions,
             table: design.table,
@@ -158,6 +159,10 @@ impl Drivers {
     }
 
     /// Writes `models.csv`, `predictors.csv`, `predictions.csv`, `result.json` and `index.html` into `folder`.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be written, or would replace an input.
     pub fn write(&self, folder: impl Into<Folder>) -> Result<Vec<PathBuf>, Error> {
         let folds = self
             .models

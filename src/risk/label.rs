@@ -73,8 +73,8 @@ impl Label {
                         .into()
                 }
                 Self::Silence => format!(
-                    "has no outcomes to learn from, and its log cannot show who went silent for six weeks after week {week}; \
-                     give it a roster with `at_risk`, or choose an earlier week"
+                    "has no student who is active in week {week} and has six more teaching weeks in the log, so it cannot show \
+                     who went silent; choose an earlier week, or learn from outcomes, which need a roster with `at_risk`"
                 ),
             };
             return Err(Error::TooLittle(format!("{} {problem}", cohort.name())));

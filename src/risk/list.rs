@@ -158,6 +158,10 @@ impl RiskList {
     }
 
     /// Writes `risk.csv`, `result.json` and `index.html` into `folder`.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be written, or would replace an input.
     pub fn write(&self, folder: impl Into<Folder>) -> Result<Vec<PathBuf>, Error> {
         let label = self.label.map_or("ranking".into(), |label| label.to_string());
         let table = Rows::new(&self.students)

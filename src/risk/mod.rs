@@ -21,12 +21,13 @@ mod label;
 mod list;
 mod model;
 mod paper;
+mod schedule;
 mod trained;
 
-pub use backtest::{Audit, Backtest, Method, MethodResult, Round};
+pub use backtest::{Audit, Backtest, Method, MethodResult, Round, Skipped};
 pub use label::Label;
 pub(crate) use list::table as list_table;
 pub use list::{Listed, RiskList};
-pub use model::*;
-pub use paper::{PaperOptions, PaperStudy};
+pub use model::{Assessment, Reason, RiskModel, rank};
+pub use paper::{PaperComparison, PaperEntry, PaperOptions, PaperStudy, PaperWeek};
 pub use trained::Trained;

@@ -27,8 +27,10 @@ impl Trained {
     ///
     /// # Errors
     ///
-    /// If a log does not reach the week, a cohort has no labels, or too few students are of either kind.
+    /// If a log does not reach the week, a cohort has no labels or is given twice, or under 10 students are of either
+    /// kind.
     pub fn train(cohorts: &[Cohort], week: u32, label: Option<Label>) -> Result<Self, Error> {
+        Cohort::check_distinct(cohorts)?;
         let label = label.unwrap_or_else(|| Label::suiting(cohorts));
         let examples =
             cohorts.iter().map(|cohort| label.snapshot(cohort, week)).collect::<Result<Vec<_>, _>>()?;
@@ -38,11 +40,21 @@ impl Trained {
     }
 
     /// Loads what [`save`](Self::save) wrote.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is damaged, holds another kind of model, or is from a newer version.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        Ok(Self { inputs: vec![path.to_owned()], ..output::load_model(path)? })
+        let loaded = Self { inputs: vec![path.to_owned()], ..output::load_model(path)? };
+        loaded.model.check().map_err(|error| engagement_io::Error::invalid(path, error))?;
+        Ok(loaded)
     }
 
     /// Saves it as JSON, all or nothing.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be written, or would replace an input.
     pub fn save(&self, path: &Path) -> Result<Vec<PathBuf>, Error> {
         Ok(output::stage_model(self, path, &self.inputs)?.commit()?)
     }
@@ -63,7 +75,7 @@ impl Trained {
         let other_week = format!(
             "The model was trained for week {trained}, not week {week}, so its probabilities may be off. Train one for week {week}."
         );
-        (trained != week).then_some(other_week).into_iter().chain(self.model.differences(view)).collect()
+        (trained != week).then_some(other_week).into_iter().chain(self.model.warnings(view)).collect()
     }
 }
 

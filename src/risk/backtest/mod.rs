@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 
 use engagement_core::{Progress, Student, View};
 use engagement_io::{Folder, Output};
-
 use engagement_stats::{AtTop, CalibrationBin, at_top, auc, auc_interval, brier, calibration};
 use serde::Serialize;
 
 use super::label::Snapshot;
+use super::schedule::{check_tested, each_week, oldest_first, start};
 use super::{Assessment, Label, RiskModel, rank};
 use crate::rows::Rows;
 use crate::{Cohort, Error, output};
@@ -74,6 +74,18 @@ pub struct Round {
     pub methods: Vec<MethodResult>,
 }
 
+/// A cohort that could not be tested in a week in which another could.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// The cohort's name.
+    pub course: String,
+    /// The week.
+    pub week: u32,
+    /// Why not.
+    pub cause: String,
+}
+
 /// The result of a backtest: the source of `backtest.csv`, `result.json` and the page.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -90,6 +102,8 @@ pub struct Backtest {
     pub findings: Vec<String>,
     /// Each scored cohort in each week.
     pub rounds: Vec<Round>,
+    /// Those that had too few students to learn from, or only one kind to test on.
+    pub skipped: Vec<Skipped>,
     /// Who is flagged and who is missed, by the roster's attributes.
     pub audits: Vec<Audit>,
     #[serde(skip)]
@@ -105,11 +119,12 @@ struct Scored<'a> {
 
 impl Backtest {
     /// Scores each cohort with a model of those that started earlier, at each of `weeks`: by default those of 2, 4, 8
-    /// and 12 that can be labelled. A cohort on its own is cross-validated.
+    /// and 12 that the data allow. A cohort on its own is cross-validated.
     ///
     /// # Errors
     ///
-    /// Those of [`Trained::train`](super::Trained::train), or if `progress` cancels.
+    /// Those of [`Trained::train`](super::Trained::train) if no cohort can be tested in a week that was asked for, or
+    /// in any of the default ones; the same if the tested students are all of one kind; or if `progress` cancels.
     pub fn run(
         cohorts: &[Cohort],
         weeks: Option<&[u32]>,
@@ -118,31 +133,38 @@ impl Backtest {
         progress: Progress<'_>,
     ) -> Result<Self, Error> {
         let label = label.unwrap_or_else(|| Label::suiting(cohorts));
-        let (sorted, start) = (oldest_first(cohorts)?, |cohort: &Cohort| cohort.course().calendar().start());
+        let sorted = oldest_first(cohorts)?;
         let is_cross_validated = start(sorted[0]) == start(sorted[sorted.len() - 1]);
-        let (mut rounds, mut audits) = (Vec::new(), Vec::new());
-        let wanted = weeks.unwrap_or(&USUAL_WEEKS);
-        for (done, &week) in (0..).zip(wanted) {
-            progress.report("Backtesting", done, wanted.len() as u64)?;
-            let snapshots =
-                match sorted.iter().map(|cohort| label.snapshot(cohort, week)).collect::<Result<Vec<_>, _>>()
-                {
-                    Err(_) if weeks.is_none() && done > 0 => break,
-                    snapshots => snapshots?,
-                };
-            let mut scored = Vec::new();
+        let (mut rounds, mut audits, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
+        each_week(weeks, USUAL_WEEKS, progress, |week, _| {
+            let snapshots: Vec<_> =
+                sorted.iter().map(|cohort| label.snapshot(cohort, week)).collect::<Result<_, _>>()?;
+            let (mut scored, mut refusals) = (Vec::new(), Vec::new());
             for (cohort, snapshot) in sorted.iter().zip(&snapshots) {
-                let risks = match &snapshots[..sorted.partition_point(|other| start(other) < start(cohort))] {
-                    _ if is_cross_validated => RiskModel::cross_validated(snapshot, seed)?,
-                    [] => continue,
-                    earlier => risks(&snapshot.0, RiskModel::train(earlier)?.assess(&snapshot.0)?),
-                };
-                let found = Scored::new(snapshot, risks);
-                rounds.push(found.round(cohort.name(), week));
-                scored.push(found);
+                let earlier = &snapshots[..sorted.partition_point(|other| start(other) < start(cohort))];
+                if earlier.is_empty() && !is_cross_validated {
+                    continue;
+                }
+                let found = Scored::new(snapshot, earlier, seed);
+                match found.and_then(|found| check_tested(&found.labels, cohort, week).map(|()| found)) {
+                    Ok(found) => {
+                        rounds.push(found.round(cohort.name(), week));
+                        scored.push(found);
+                    }
+                    // One small cohort must not cost the others their test.
+                    Err(Error::TooLittle(cause)) => {
+                        refusals.push(Skipped { course: cohort.name().to_owned(), week, cause });
+                    }
+                    Err(error) => return Err(error),
+                }
+            }
+            if let Some(last) = refusals.last().filter(|_| scored.is_empty()) {
+                return Err(Error::TooLittle(last.cause.clone()));
             }
             audits.extend(audit::of(&scored, week));
-        }
+            skipped.extend(refusals);
+            Ok(())
+        })?;
         let mut backtest = Self {
             cohorts: sorted.iter().map(|cohort| cohort.name().to_owned()).collect(),
             is_made_up: cohorts.iter().any(Cohort::is_made_up),
@@ -150,6 +172,7 @@ impl Backtest {
             is_cross_validated,
             findings: Vec::new(),
             rounds,
+            skipped,
             audits,
             inputs: cohorts.iter().flat_map(Cohort::files).map(Path::to_owned).collect(),
         };
@@ -158,6 +181,10 @@ impl Backtest {
     }
 
     /// Writes `backtest.csv`, `result.json` and `index.html` into `folder`.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be written, or would replace an input.
     pub fn write(&self, folder: impl Into<Folder>) -> Result<Vec<PathBuf>, Error> {
         let rows = self.rounds.iter().flat_map(|round| round.methods.iter().map(move |found| (round, found)));
         let table = Rows::new(rows)
@@ -181,16 +208,6 @@ impl Backtest {
     }
 }
 
-pub(super) fn oldest_first(cohorts: &[Cohort]) -> Result<Vec<&Cohort>, Error> {
-    let mut sorted: Vec<&Cohort> = cohorts.iter().collect();
-    sorted.sort_by_key(|cohort| cohort.course().calendar().start());
-    if sorted.is_empty() {
-        Err(Error::TooLittle("a backtest needs a cohort; give one or more".into()))
-    } else {
-        Ok(sorted)
-    }
-}
-
 /// A risk for each of the view's students.
 fn risks(view: &View<'_>, assessments: Vec<Assessment>) -> Vec<f64> {
     let mut risks = vec![f64::NAN; view.students().len()];
@@ -198,22 +215,29 @@ fn risks(view: &View<'_>, assessments: Vec<Assessment>) -> Vec<f64> {
     risks
 }
 
+/// The days since each student's last click. Those who never clicked have been away a day longer than anyone.
+fn idle_days(view: &View<'_>) -> Vec<f64> {
+    let last_day = |student: &Student| student.events.last().map(|time| view.calendar().day(time));
+    let never = view.students().iter().filter_map(last_day).min().unwrap_or(0) - 1;
+    let idle = |student| f64::from(view.days()) - 1.0 - f64::from(last_day(student).unwrap_or(never));
+    view.students().iter().map(idle).collect()
+}
+
 impl<'a> Scored<'a> {
-    fn new((view, labels): &Snapshot<'a>, modelled: Vec<f64>) -> Self {
-        // Those who never clicked have been away longest.
-        let idle = |student: &Student| {
-            student
-                .events
-                .last()
-                .map_or(1e6, |time| f64::from(view.days()) - f64::from(view.calendar().day(time)))
+    /// With no `earlier` cohorts, the model is cross-validated.
+    fn new(snapshot: &Snapshot<'a>, earlier: &[Snapshot<'_>], seed: u64) -> Result<Self, Error> {
+        let (view, labels) = snapshot;
+        let modelled = match earlier {
+            [] => RiskModel::cross_validated(snapshot, seed)?,
+            _ => risks(view, RiskModel::train(earlier)?.assess(view)?),
         };
-        let all = [modelled, risks(view, rank(view)), view.students().iter().map(idle).collect()];
+        let all = [modelled, risks(view, rank(view)), idle_days(view)];
         let labelled = || labels.iter().enumerate().filter_map(|(student, label)| label.and(Some(student)));
-        Self {
+        Ok(Self {
             students: labelled().map(|student| view.students()[student].clone()).collect(),
             labels: labels.iter().flatten().copied().collect(),
             scores: all.map(|scores| labelled().map(|student| scores[student]).collect()),
-        }
+        })
     }
 
     fn top_tenth(&self) -> usize {

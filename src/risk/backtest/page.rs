@@ -36,7 +36,7 @@ pub(super) fn findings(backtest: &Backtest) -> Vec<String> {
         false => "Each cohort was predicted from those that started before it",
     };
     let (label, weeks) = (backtest.label, words::weeks(&backtest.weeks()));
-    vec![
+    let mut findings = vec![
         format!("At risk means {} (label: {label}). {how}.", label.words()),
         format!(
             "Over {weeks}, the model's mean AUC is {model}, and the untrained ranking's {ranking}, against {rule} for days since the last click. Guessing gives 0.5."
@@ -45,7 +45,13 @@ pub(super) fn findings(backtest: &Backtest) -> Vec<String> {
             "Of the model's top tenth, {precision} were at risk, against {rule_precision} for that rule and {base} in the whole class. It finds {recall} of those at risk, and the rule {rule_recall}."
         ),
         format!("The model expected {predicted} of the students to be at risk, and {base} were."),
-    ]
+    ];
+    if let Some(first) = backtest.skipped.first() {
+        let all =
+            list(backtest.skipped.iter().map(|round| format!("{} in week {}", round.course, round.week)));
+        findings.push(format!("Not tested: {all}. {}", words::sentence(&first.cause)));
+    }
+    findings
 }
 
 impl Backtest {
@@ -121,6 +127,11 @@ impl Backtest {
     }
 
     fn calibration(&self) -> Section {
+        let bins = self.rounds.iter().flat_map(|round| &round.methods).flat_map(|found| &found.calibration);
+        let of_model =
+            self.rounds.iter().flat_map(|round| &round.methods[Method::Model as usize].calibration);
+        let shares = bins.map(|bin| bin.observed).chain(of_model.map(|bin| bin.predicted));
+        let highest = 100.0 * shares.fold(0.0, f64::max);
         let chart = |round: &Round| -> Chart {
             let points = |method: Method, is_predicted: bool| {
                 let bins = (1..).map(f64::from).zip(&round.methods[method as usize].calibration);
@@ -133,6 +144,7 @@ impl Backtest {
                 .series("Model: expected", points(Method::Model, true))
                 .series("Model: found", points(Method::Model, false))
                 .series("Rule: found", points(Method::DaysSinceLastClick, false))
+                .range(0.0, highest)
                 .axes("Fifth, lowest risk first", "At risk, %")
                 .into()
         };

@@ -11,7 +11,7 @@ use super::signal::Signal;
 const FAR: f64 = 3.0;
 
 /// A summary of one cohort.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Profile {
     students: usize,
     median_days_a_week: f64,
@@ -30,7 +30,7 @@ impl Profile {
         }
     }
 
-    pub(super) fn differences(&self, training: &[Self]) -> Vec<String> {
+    pub(super) fn warnings(&self, training: &[Self]) -> Vec<String> {
         let compare = |what: &str, decimals: usize, of: fn(&Self) -> f64| {
             let least = training.iter().map(of).reduce(f64::min)?;
             let most = training.iter().map(of).reduce(f64::max)?;
@@ -45,7 +45,9 @@ impl Profile {
             let (own, other) = if self.has_dates_only { (own, other) } else { (other, own) };
             format!("This log has {own}, but the model was trained on logs with {other}.")
         });
+        let seen = "The model was trained on this very cohort, so the list looks better than it would for new students.";
         let found = [
+            training.contains(self).then(|| seen.to_owned()),
             compare("Students in the class", 0, |cohort| cohort.students as f64),
             compare("The median student's active days a week", 1, |cohort| cohort.median_days_a_week),
             compare("The median student's clicks a week", 1, |cohort| cohort.median_clicks_a_week),

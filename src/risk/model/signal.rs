@@ -120,7 +120,7 @@ impl Signal {
             Self::Silence => format!("No click for {shown} teaching day{s}"),
             Self::Clicks => format!("Made {shown} clicks a week lately"),
             Self::Coverage => format!("Opened {shown} of what classmates opened lately"),
-            Self::Promptness => format!("Got to recent material before {shown} of the class"),
+            Self::Promptness => format!("Opened recent material sooner than {shown} of the class"),
             Self::Trend => format!("Active days a week have changed by {shown} from their own average"),
             Self::Preparation => format!("Looked in on {shown} day{s} before the course began"),
             Self::Cramming => format!("Works in bursts, with about {shown} clicks on an active day"),

@@ -96,17 +96,21 @@ impl RiskModel {
     ///
     /// If the model was loaded from a damaged file.
     pub fn assess(&self, view: &View) -> Result<Vec<Assessment>, Error> {
-        if self.cohorts.is_empty() {
-            return Err(damaged().into());
-        }
+        self.check()?;
         let weights = self.checked_weights()?;
         Ok(Class::for_model(view).assess(&weights, |score| self.probability(score)))
     }
 
     /// A sentence for each way in which this cohort is very unlike all the training ones: over three times, or under
     /// a third, in size or in the median student's active days or clicks, or in whether its log has times of day.
-    pub fn differences(&self, view: &View) -> Vec<String> {
-        Profile::new(view, &Class::for_ranking(view)).differences(&self.cohorts)
+    /// There is also one if the model was trained on this very view.
+    pub fn warnings(&self, view: &View) -> Vec<String> {
+        Profile::new(view, &Class::for_ranking(view)).warnings(&self.cohorts)
+    }
+
+    /// Refuses a damaged model.
+    pub(in crate::risk) fn check(&self) -> Result<(), models::Error> {
+        if self.cohorts.is_empty() { Err(damaged()) } else { self.checked_weights().map(drop) }
     }
 
     fn probability(&self, score: f64) -> f64 {

@@ -1,9 +1,9 @@
 //! The paper's description of a cohort: when students drop out, and how much each kind clicks.
 
-use engagement_core::{Student, View};
-use engagement_stats::{mean, sd};
+use engagement_core::View;
 use serde::Serialize;
 
+use super::features::daily_clicks;
 use crate::risk::Label;
 use crate::risk::label::{active_weeks, first_silence, teaching_weeks};
 
@@ -43,20 +43,4 @@ impl Description {
     pub(super) fn in_week(&self, kind: usize, week: usize) -> Vec<f64> {
         self.clicks[kind].iter().filter_map(|weeks| weeks.get(week - 1).copied()).collect()
     }
-}
-
-/// A student's clicks on each day of the first `weeks`.
-pub(super) fn daily_clicks(view: &View<'_>, student: &Student<'_>, weeks: u32) -> Vec<f64> {
-    let mut clicks = vec![0.0; 7 * weeks as usize];
-    for (day, events) in view.calendar().by_day(student.events) {
-        if let Some(slot) = usize::try_from(day).ok().and_then(|day| clicks.get_mut(day)) {
-            *slot = events.clicks() as f64;
-        }
-    }
-    clicks
-}
-
-/// The total, the mean and the population standard deviation.
-pub(super) fn summary(values: &[f64]) -> [f64; 3] {
-    [values.iter().sum(), mean(values.iter().copied()), sd(values)]
 }

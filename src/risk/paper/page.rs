@@ -3,15 +3,20 @@
 use engagement_report::{Boxes, Cell, Chart, DataTable, Heading, Lines, Page, Scatter, Section, number};
 use engagement_stats::{median, quantile};
 
-use super::describe::summary;
-use super::{Entry, METHODS, PaperStudy};
+use super::compete::{METHODS, SEARCHES};
+use super::features::summary;
+use super::{PaperEntry, PaperStudy};
 use crate::output;
 use crate::words::{self, list};
 
 const KINDS: [&str; 2] = ["Not at risk", "At risk"];
 
 fn label(method: usize) -> String {
-    if method < 3 { format!("{} search", METHODS[method]) } else { format!("default {}", METHODS[method]) }
+    if method < SEARCHES {
+        format!("{} search", METHODS[method])
+    } else {
+        format!("default {}", METHODS[method])
+    }
 }
 
 fn table<const N: usize>(columns: [&str; N], rows: impl IntoIterator<Item = [Cell; N]>) -> DataTable {
@@ -20,7 +25,7 @@ fn table<const N: usize>(columns: [&str; N], rows: impl IntoIterator<Item = [Cel
 }
 
 impl PaperStudy {
-    fn by_week(&self, method: usize, value: fn(&Entry) -> f64) -> Vec<f64> {
+    fn by_week(&self, method: usize, value: fn(&PaperEntry) -> f64) -> Vec<f64> {
         self.weeks.iter().map(|week| value(&week.entries[method])).collect()
     }
 
