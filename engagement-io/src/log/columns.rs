@@ -220,7 +220,7 @@ impl Columns {
         // A row of data can end like that too, but has a time.
         let is_whole = names.len() == COLUMNS
             && ends_with_address
-            && !names.iter().any(|name| name.contains(|c: char| c.is_ascii_digit()))
+            && (known >= 2 || !names.iter().any(|name| name.contains(|c: char| c.is_ascii_digit())))
             && places.iter().zip(first..).all(|(place, usual)| place.is_none_or(|place| place == usual));
         if is_whole && !has_student && (may_guess || known >= 4) {
             places = std::array::from_fn(|column| Some(first + column));

@@ -35,7 +35,7 @@ pub(crate) fn refuse(problem: impl Into<String>) -> io::Error {
 }
 
 pub(super) fn long_record() -> io::Error {
-    let problem = "this line is over 1 MB long, which is the limit; check that the file is a table".into();
+    let problem = "a line is over 1 MB long, which is the limit; check that the file is a table".into();
     io::Error::other(Refusal { problem, has_line: true })
 }
 

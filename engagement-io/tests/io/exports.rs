@@ -37,7 +37,7 @@ fn headings_may_be_garbled_mixed_or_unknown() {
             "ZEIT,Vollst?ndiger.Name,Affected user,Ereigniskontext,Komponente,Ereignisname,Beschreibung,Origin,",
             Some("de"),
         ),
-        ("Aika,Koko nimi,a,b,c,d,Kuvaus,e,IP-osoite", Some("fi")),
+        ("Aika,Koko nimi,a1,b,c,d,Kuvaus,e,IP-osoite", Some("fi")),
         ("Čas,Celý název,Dotčený uživatel,Kontext,Komponenta,Název události,Popis,Původ,IP adresa", None),
         ("الوقت,الاسم,المتأثر,السياق,المكون,الحدث,الوصف,الأصل,العنوان", None),
     ] {
