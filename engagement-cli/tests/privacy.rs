@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used)]
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -10,10 +11,10 @@ use std::process::Command;
 use tempfile::TempDir;
 
 const STUDENTS: usize = 90;
-const COURSES: [&str; 2] = ["in/1-made-up-course-2022", "in/2-made-up-course-2023"];
+const COURSES: [&str; 2] = ["in/courses/1-made-up-course-2022", "in/courses/2-made-up-course-2023"];
 
 /// How to run each command. `A` and `B` are the cohorts, and a saved model is made before it is used.
-const RUNS: [&str; 21] = [
+const RUNS: [&str; 22] = [
     "report A B --out out/report",
     "report A/log.csv --roster A/roster.csv --forum A/discussion.csv --week 4 --full --out out/bare",
     "metrics A --all --out out/metrics",
@@ -22,11 +23,12 @@ const RUNS: [&str; 21] = [
     "risk score B --week 4 --model out/risk.json --out out/score",
     "risk score B --out out/ranking",
     "risk backtest A B --at 4 --out out/backtest",
+    "risk backtest A B --paper --at 4 --population 4 --generations 1 --out out/paper",
     "communities A --out out/communities",
     "sequences A --save out/sequences.json --out out/sequences",
     "sequences B --model out/sequences.json --out out/bands",
-    "forum A B --repeats 1 --out out/forum",
-    "forum A/discussion.csv --out out/posts",
+    "forum A B --repeats 2 --out out/forum",
+    "forum in/posts.csv --out out/posts",
     "fit in/table.csv --target grade --model ridge --save out/fit.json --out out/fit",
     "predict in/table.csv --model out/fit.json --out out/predict",
     "tune in/table.csv --target tutor --family tree --population 4 --generations 1 --out out/tune",
@@ -35,6 +37,16 @@ const RUNS: [&str; 21] = [
     "inspect A/discussion.csv --json",
     "inspect A/roster.csv",
     "simulate --students 5 --out out/simulated",
+];
+
+/// The same for many courses: a log of a whole site, and a folder.
+const SITE_RUNS: [&str; 6] = [
+    "inspect site.csv --json",
+    "report site.toml --out out/site",
+    "report site.toml --previous out/site --out out/next",
+    "metrics site.toml --all --out out/site-tables",
+    "report in/courses --out out/folder",
+    "metrics in/courses --all --out out/folder-tables",
 ];
 
 /// Every planted name or address has one of these in it. No pseudonym can, as it has no vowels.
@@ -70,8 +82,8 @@ fn plant_in_log(log: &str) -> String {
     let log = replace_numbers(log, "user with id '", |id| format!("user with id '{ID}{id:05}"));
     let titles = [
         ("Chapter 1 ", format!("Chapter 1 ({}) ", name(3))),
-        ("Chapter 2 ", "Chapter 2 by QUEXLE, zorve@uni.example ".into()),
-        ("Chapter 3 ", format!("Chapter 3 {ID}01005_{ID}55506.pdf on {IP}250 ")),
+        ("Chapter 2 ", "Chapter 2 by QUEXLD, zorve@uni.example ".into()),
+        ("Chapter 3 ", format!("Chapter 3 {ID}01003_{ID}55506.pdf on {IP}250 ")),
         ("Chapter 4 ", "Chapter 4 for Wombrat ".into()),
     ];
     let log = titles.iter().fold(log, |log, (old, new)| log.replace(old, &new.replace(',', "")));
@@ -103,13 +115,33 @@ fn plant_in_forum(forum: &str) -> String {
     with_names(&forum.lines().map(row).collect::<String>().replace("<p>", &aside))
 }
 
+/// A log as two courses, of which one is named after a student.
+fn site_log(log: &str) -> String {
+    let course = |row: usize| match row {
+        0 => "course".into(),
+        _ if row.is_multiple_of(2) => "Statistics".into(),
+        _ => format!("Project of {}", name(7)),
+    };
+    log.lines().enumerate().map(|(row, line)| format!("{line},{}\n", course(row))).collect()
+}
+
+/// A file's text or, as Parquet is compressed, its cells.
+fn contents(path: &Path) -> String {
+    match path.extension().is_some_and(|kind| kind == "parquet") {
+        true => format!("{:?}", engagement::io::read_table(path, &[]).unwrap()),
+        false => fs::read_to_string(path).unwrap(),
+    }
+}
+
 struct Planted(TempDir);
 
 impl Planted {
     fn new() -> Self {
         let planted = Self(tempfile::tempdir().unwrap());
-        planted
-            .run(&format!("simulate --students {STUDENTS} --cohorts 2 --weeks 6 --chapters 5 --out in"), 0);
+        planted.run(
+            &format!("simulate --students {STUDENTS} --cohorts 2 --weeks 6 --chapters 5 --out in/courses"),
+            0,
+        );
         let plants = [
             ("log.csv", plant_in_log as fn(&str) -> String),
             ("roster.csv", plant_in_roster),
@@ -127,6 +159,15 @@ impl Planted {
             "in/table.csv",
             &(0..80).map(row).fold("user id,tutor,x,grade\n".into(), |all: String, row| all + &row),
         );
+        planted.write("site.csv", &site_log(&planted.read(&format!("{}/log.csv", COURSES[0]))));
+        // Only one course has a roster, and the other's titles have an ID number from it.
+        let roster = planted.read(&format!("{}/roster.csv", COURSES[0]));
+        planted
+            .write("people.csv", &roster.replace('\n', ",Statistics\n").replacen("Statistics", "course", 1));
+        planted.write("site.toml", "log = 'site.csv'\nroster.file = 'people.csv'");
+        // A forum alone cannot know someone whom only the log names.
+        let posts = planted.read(&format!("{}/discussion.csv", COURSES[0]));
+        planted.write("in/posts.csv", &posts.replace("Wombrat", "all"));
         planted.write("course.key", "a secret that is long enough\n");
         planted
     }
@@ -154,6 +195,18 @@ impl Planted {
         printed
     }
 
+    /// Makes these runs under the key, and searches all that they print and all that is then under `out`.
+    #[track_caller]
+    fn assert_hidden(&self, runs: impl IntoIterator<Item = impl Display>) {
+        let run = |run| (format!("{run}"), self.run(&format!("{run} --pseudonymise course.key"), 0));
+        let printed: Vec<_> = runs.into_iter().map(run).collect();
+        // The simulator has addresses of its own, and reads nothing.
+        let written = self.written().into_iter().filter(|(path, _)| !path.ends_with("simulated/log.csv"));
+        let all = written.chain(printed).map(|(place, text)| (found(&format!("{place} {text}")), place));
+        let leaks: Vec<_> = all.filter(|(found, _)| !found.is_empty()).collect();
+        assert!(leaks.is_empty(), "{leaks:#?}");
+    }
+
     /// The commands that `--help` lists, with those under them.
     fn commands(&self, above: &str) -> BTreeSet<String> {
         let help = self.run(format!("{above} --help").trim(), 0);
@@ -165,12 +218,12 @@ impl Planted {
             .collect()
     }
 
-    /// The name and the text of every file under `out`.
+    /// The name and the text of every file under `out`, hidden ones too.
     fn written(&self) -> Vec<(String, String)> {
         fn walk(path: &Path) -> Vec<(String, String)> {
             match fs::read_dir(path) {
                 Ok(entries) => entries.flat_map(|entry| walk(&entry.unwrap().path())).collect(),
-                Err(_) => vec![(path.display().to_string(), fs::read_to_string(path).unwrap())],
+                Err(_) => vec![(path.display().to_string(), contents(path))],
             }
         }
         walk(&self.0.path().join("out"))
@@ -197,13 +250,42 @@ fn no_command_shows_a_name_an_id_or_an_address_under_pseudonyms() {
     for command in planted.commands("").into_iter().filter(|command| command != "identify") {
         assert!(RUNS.iter().any(|run| run.starts_with(&format!("{command} "))), "add `{command}` to RUNS");
     }
-    let printed =
-        RUNS.map(|run| (run.to_owned(), planted.run(&format!("{run} --pseudonymise course.key"), 0)));
-    // The simulator has addresses of its own, and reads nothing.
-    let written = planted.written().into_iter().filter(|(path, _)| !path.ends_with("simulated/log.csv"));
-    let all = written.chain(printed).map(|(place, text)| (found(&format!("{place} {text}")), place));
-    let leaks: Vec<_> = all.filter(|(found, _)| !found.is_empty()).collect();
-    assert!(leaks.is_empty(), "{leaks:#?}");
+    planted.assert_hidden(RUNS);
+}
+
+#[test]
+#[cfg(feature = "parquet")]
+fn nor_does_parquet() {
+    let planted = Planted::new();
+    let runs = [
+        "metrics A --all --out out/metrics",
+        "risk score B --out out/ranking",
+        "communities A --out out/communities",
+        "forum A --no-model --out out/forum",
+        "metrics site.toml --all --out out/site",
+    ];
+    planted.run(&format!("{} --format parquet", runs[0]), 0);
+    assert!(planted.written().iter().any(|(_, cells)| found(cells).contains("zorv")));
+    planted.assert_hidden(runs.map(|run| format!("{run} --format parquet")));
+}
+
+#[test]
+fn nor_does_a_run_over_many_courses_even_where_one_without_the_key_wrote() {
+    let planted = Planted::new();
+    for run in ["report site.toml --out out/site", "metrics in/courses --all --out out/folder"] {
+        planted.run(run, 0);
+    }
+    assert!(planted.written().iter().any(|(path, text)| path.contains(".courses") && text.contains("Zorv")));
+    planted.assert_hidden(SITE_RUNS);
+}
+
+#[test]
+fn a_folder_is_refused_if_earlier_results_with_names_would_stay_in_it() {
+    let planted = Planted::new();
+    planted.run("metrics A --all --out out", 0);
+    let printed = planted.run("metrics A --out out --pseudonymise course.key", 1);
+    assert!(printed.contains("chapters.csv: was not written under pseudonyms"), "{printed}");
+    planted.assert_hidden(["metrics A --all --out out", "risk score A --out out", "metrics A --out out"]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use crate::error::quote;
-use crate::privacy::{self, Cast};
+use crate::privacy::{self, Cast, Names};
 use crate::read::read_text;
 use crate::site::{Share, Site};
 use crate::write::write_copy;
@@ -83,8 +83,8 @@ pub(crate) struct Contents {
 }
 
 impl CourseSource {
-    /// Opens a `.toml` course file, or a folder that holds a `course.toml`. Any other file, or a folder of Parquet, is taken as a log or a forum
-    /// export, and stands for a course with every default.
+    /// Opens a `.toml` course file, or a folder that holds a `course.toml`. Any other file, or a folder of Parquet,
+    /// is taken as a log or a forum export, and stands for a course with every default.
     ///
     /// # Errors
     ///
@@ -157,10 +157,24 @@ impl CourseSource {
         self.check_excluded(&read, &[]).and_then(|()| self.join(read))
     }
 
-    /// Loads several cohorts. Someone whom they all exclude need only be in one of them.
+    /// Loads several cohorts. Someone whom they all exclude need only be in one of them, and a key hides the people
+    /// of each in the titles and posts of all, as a course is often copied from the year before.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`load`](Self::load).
     pub fn load_all(sources: &[Self], progress: Progress<'_>) -> Result<Vec<(Course, Provenance)>, Error> {
-        let all: Vec<Contents> =
-            sources.iter().map(|source| source.read(progress)).collect::<Result<_, _>>()?;
+        let (mut all, mut everyone) = (Vec::new(), Names::default());
+        for source in sources {
+            let read = source.read_files(source.read_log(progress)?)?;
+            everyone.add_rows(source, &read.provenance.log.columns, progress)?;
+            if sources.len() > 1 && source.privacy.key.is_some() {
+                everyone.add_course(&read);
+            }
+            all.push(read);
+        }
+        let hide = |(source, read): (&Self, _)| source.hide(read, &everyone);
+        let all: Vec<Contents> = sources.iter().zip(all).map(hide).collect::<Result<_, _>>()?;
         let entries = sources
             .iter()
             .zip(&all)
@@ -244,8 +258,14 @@ impl CourseSource {
     }
 
     fn read_with(&self, log: Option<(Log, LogSummary)>, progress: Progress<'_>) -> Result<Contents, Error> {
-        let read = self.read_files(log).map_err(|error| self.privacy.censor_error(error))?;
-        privacy::apply(read, self, progress)
+        let (read, mut others) = (self.read_files(log)?, Names::default());
+        others.add_rows(self, &read.provenance.log.columns, progress)?;
+        self.hide(read, &others)
+    }
+
+    /// Applies [`privacy`](Self::privacy). One course of a site knows the others already.
+    fn hide(&self, read: Contents, others: &Names) -> Result<Contents, Error> {
+        privacy::apply(read, self, self.share.as_ref().map_or(others, |share| &share.people))
     }
 
     /// The log, if there is one.
@@ -260,9 +280,9 @@ impl CourseSource {
     }
 
     fn read_files(&self, log: Option<(Log, LogSummary)>) -> Result<Contents, Error> {
-        let options = self.log_options();
+        let (options, censor) = (self.log_options(), |error| self.privacy.censor_error(error));
         let (forum, forum_summary) =
-            self.forum.as_ref().map(|path| read_forum(path, &options)).transpose()?.unzip();
+            self.forum.as_ref().map(|path| read_forum(path, &options)).transpose().map_err(censor)?.unzip();
         let (log, log_summary) = match (log, &forum, &self.roster) {
             (None, None, None) => {
                 return Err(Error::invalid(self.main_file(), "has no log or forum; name one"));
@@ -280,7 +300,7 @@ impl CourseSource {
             Some(share) => Some(roster.read_excerpt(share.roster.as_ref()?, &people(), &options)),
             None => Some(roster.read_for(&people(), &options)),
         });
-        let (roster, roster_summary) = roster.transpose()?.unzip();
+        let (roster, roster_summary) = roster.transpose().map_err(censor)?.unzip();
         let provenance = Provenance {
             log_file: self.main_file().file_name().unwrap_or_default().to_string_lossy().into_owned(),
             log: log_summary,

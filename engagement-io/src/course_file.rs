@@ -134,6 +134,8 @@ pub(crate) fn line_of_key(text: &str, key: &str) -> Option<u64> {
 
 /// Reads the text of the course file at `path`.
 pub(crate) fn parse(path: &Path, text: String) -> Result<CourseSource, Error> {
+    // TOML knows only LF and CRLF.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let keys: Keys = toml::from_str(&text).map_err(|error| {
         let line = error
             .span()
@@ -253,17 +255,8 @@ fn explain(message: &str) -> String {
     }
 }
 
-/// The text of a course file with these settings.
+/// The text of a course file with these settings and files.
 pub(crate) fn compose(
-    settings: &Settings,
-    log: &str,
-    roster: Option<&str>,
-) -> Result<String, toml::ser::Error> {
-    compose_with(settings, Some(log), None, None, roster.map(RosterFile::new))
-}
-
-/// The same for any of a course's files.
-pub(crate) fn compose_with(
     settings: &Settings,
     log: Option<&str>,
     course: Option<&str>,

@@ -58,8 +58,10 @@ impl CourseSource {
         // The other files matter only to who is who.
         let mut alone = self.clone();
         if !self.privacy.is_in_use() {
-            alone.course.get_or_insert_with(|| LogOptions::ALL_COURSES.into());
             (alone.roster, alone.forum) = (None, alone.forum.filter(|_| self.logs.is_empty()));
+        }
+        if alone.roster.is_none() {
+            alone.course.get_or_insert_with(|| LogOptions::ALL_COURSES.into());
         }
         let provenance = match (alone.read_checked(progress), &self.logs[..]) {
             (Err(error), [file])

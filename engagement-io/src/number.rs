@@ -1,4 +1,8 @@
-//! Numbers as people and spreadsheets write them.
+//! Numbers as people and spreadsheets write them, and what they write in place of one.
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::privacy::bare;
 
 /// A written number.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +20,9 @@ impl Number {
     /// Reads a finite number, with a decimal point or comma, an exponent, groups of thousands, a percent sign, or
     /// the apostrophe that keeps `-1` from being a formula.
     pub(crate) fn parse(text: &str) -> Option<Self> {
+        // East Asian keyboards have wide digits. Other compatible forms, such as `²`, are not the same number.
+        let narrow = |c: char| if ('！'..='～').contains(&c) { c.nfkc().next().unwrap_or(c) } else { c };
+        let text: String = text.chars().map(narrow).collect();
         let text = text.trim().trim_start_matches('\'').trim_end_matches('%').trim_end().replace('−', "-");
         let read = |text: String| text.parse::<f64>().ok().filter(|number| number.is_finite());
         let decimal = read(text.replace(',', "."));
@@ -48,6 +55,14 @@ pub(crate) fn is_missing(cell: &str) -> bool {
     ["", "-", "NA", "N/A", "#N/A", "NaN", "NULL"].iter().any(|word| word.eq_ignore_ascii_case(cell))
 }
 
+/// Whether a cell says that its row sums up the others.
+pub(crate) fn is_summary(cell: &str) -> bool {
+    const WORDS: &str = "total totals grandtotal sum mean median average overallaverage classaverage \
+        gesamt summe mittelwert durchschnitt moyenne promedio";
+    let cell = bare(cell);
+    WORDS.split(' ').any(|word| word == cell)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -59,6 +74,7 @@ mod tests {
             ("0.250", 0.25),
             ("'-2e3", -2e3),
             ("85 %", 85.0),
+            ("－２．５", -2.5),
             ("1 200", 1200.0),
             ("1.234,5", 1234.5),
             ("1,234,567", 1_234_567.0),

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use engagement_core::{Column, Factor, Table};
+use engagement_core::{Column, Directory, Factor, Table};
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use crate::Error;
 use crate::dates::whole_number;
 use crate::error::quote;
-use crate::number::{Number, is_missing};
+use crate::number::{Number, is_missing, is_summary};
 use crate::read::{Decoder, Sheet};
 
 const MOST_CELLS: usize = 200_000_000;
@@ -31,6 +31,14 @@ struct Cells {
     others: Vec<(usize, Box<[u8]>)>,
 }
 
+/// Which decimal sign a file's numbers show: the one that usually goes with its separator, or else the other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shown {
+    Usual,
+    Other,
+    Neither,
+}
+
 /// Reads a CSV table. `expected` are some headings by which its header can be told from a title, and which are
 /// found in any letter case.
 ///
@@ -39,8 +47,8 @@ struct Cells {
 ///
 /// # Errors
 ///
-/// If a numeric column has other text in it, its numbers could be either decimals or thousands, or two columns have
-/// one heading.
+/// If a numeric column has other text in it, its numbers could be either decimals or thousands, two columns have
+/// one heading, or the last row is such as `Total`.
 pub fn read_table(path: impl AsRef<Path>, expected: &[&str]) -> Result<TableFile, Error> {
     let path = path.as_ref();
     let sheet = Sheet::open(path, |header| {
@@ -68,13 +76,19 @@ pub fn read_table(path: impl AsRef<Path>, expected: &[&str]) -> Result<TableFile
                     .filter(|number: &f64| decimal_sign == '.' && number.is_finite())
             };
             let number = whole_number(cell).map(|number| number as f64).or_else(plain);
-            others.extend(number.is_none().then(|| (numbers.len(), cell.into())));
+            others.extend((number.is_none() && !cell.is_empty()).then(|| (numbers.len(), cell.into())));
             numbers.push(number.unwrap_or(f64::NAN));
         }
     })?;
 
     let decoder = Decoder::of(columns.iter().flat_map(|cells| &cells.others).map(|(_, cell)| &**cell));
-    let shows_sign = columns.iter().any(|cells| cells.shows(decimal_sign));
+    let shown = if columns.iter().any(|cells| cells.shows(decimal_sign)) {
+        Shown::Usual
+    } else if columns.iter().any(|cells| cells.shows_other(decimal_sign)) {
+        Shown::Other
+    } else {
+        Shown::Neither
+    };
     let mut names = header.names.clone();
     for name in expected.iter().filter(|name| !header.names.iter().any(|found| found == *name)) {
         // Never at the cost of another expected column.
@@ -88,7 +102,7 @@ pub fn read_table(path: impl AsRef<Path>, expected: &[&str]) -> Result<TableFile
     for (name, cells) in
         names.into_iter().zip(columns).filter(|(name, _)| !name.is_empty() && !name.starts_with("Unnamed: "))
     {
-        let column = cells.settle(decoder, decimal_sign, shows_sign).map_err(|(row, text, problem)| {
+        let column = cells.settle(decoder, decimal_sign, shown).map_err(|(row, text, problem)| {
             Error::invalid(path, format!("{} under {} {problem}", quote(text), quote(&name))).at(lines[row])
         })?;
         table = table.with(name, column).map_err(|error| Error::invalid(path, error).at(header.line))?;
@@ -105,14 +119,24 @@ impl Cells {
             || self.others.iter().any(|(_, cell)| str::from_utf8(cell).is_ok_and(has_sign))
     }
 
+    /// Whether some number here can only be read with the other sign.
+    fn shows_other(&self, decimal_sign: char) -> bool {
+        let is_clear = |text: &str| {
+            text.contains([',', '.'])
+                && !text.contains(decimal_sign)
+                && matches!(Number::parse(text), Some(Number::Clear(value)) if value.fract() != 0.0)
+        };
+        self.others.iter().any(|(_, cell)| str::from_utf8(cell).is_ok_and(is_clear))
+    }
+
     /// The column, or the row, the text and the problem of a cell that spoils it.
     fn settle(
         mut self,
         decoder: Decoder,
         decimal_sign: char,
-        file_shows_sign: bool,
+        shown: Shown,
     ) -> Result<Column, (usize, String, &'static str)> {
-        let (mut texts, mut doubtful, mut has_other_sign) = (Vec::new(), Vec::new(), false);
+        let (mut texts, mut doubtful) = (Vec::new(), Vec::new());
         let others = self.others.iter().map(|(row, cell)| (*row, decoder.text(cell)));
         for (row, text) in others.filter(|(_, text)| !is_missing(text)) {
             let number = Number::parse(&text);
@@ -122,13 +146,18 @@ impl Cells {
                 Some(Number::Either { mark, grouped, .. }) => {
                     doubtful.extend((mark != decimal_sign).then_some((row, text, grouped)));
                 }
-                Some(Number::Clear(value)) => {
-                    has_other_sign |= value.fract() != 0.0 && !text.contains(decimal_sign);
-                }
+                Some(Number::Clear(_)) => {}
             }
         }
         if texts.len() > self.numbers.iter().filter(|number| !number.is_nan()).count() {
-            return Ok(self.into_factor(texts).into());
+            let is_once = |text: &String| texts.iter().filter(|(_, other)| other == text).count() == 1;
+            let last = texts.last().filter(|(row, _)| row + 1 == self.numbers.len());
+            return match last.filter(|(_, text)| is_summary(text) && is_once(text)) {
+                Some((row, text)) => {
+                    Err((*row, text.clone(), "seems to sum up the other rows; remove this row"))
+                }
+                None => Ok(self.into_factor(texts).into()),
+            };
         }
         if let Some((row, text)) = texts.into_iter().next() {
             return Err((
@@ -137,8 +166,11 @@ impl Cells {
                 "is not a finite number, as the others are; correct it, or leave it blank",
             ));
         }
-        for (row, text, grouped) in doubtful.into_iter().filter(|_| !has_other_sign) {
-            if !file_shows_sign {
+        if doubtful.is_empty() || shown == Shown::Other || self.shows_other(decimal_sign) {
+            return Ok(self.numbers.into());
+        }
+        for (row, text, grouped) in doubtful {
+            if shown == Shown::Neither {
                 return Err((
                     row,
                     text,
@@ -150,7 +182,7 @@ impl Cells {
         Ok(self.numbers.into())
     }
 
-    /// Labels that differ only in letter case are one level, spelt as it most often is.
+    /// Labels that differ only in letter case, spacing or the encoding of accents are one level, spelt as it most often is.
     fn into_factor(self, texts: Vec<(usize, String)>) -> Factor {
         let mut labels: Vec<_> =
             self.numbers.iter().map(|number| (!number.is_nan()).then(|| number.to_string())).collect();
@@ -159,7 +191,7 @@ impl Cells {
         labels.iter().flatten().for_each(|label| *uses.entry(label).or_default() += 1);
         // Of several entries for one key, the last stays.
         let spellings: HashMap<String, &str> =
-            uses.sorted_by(|_, a, _, b| a.cmp(b)).map(|(label, _)| (label.to_lowercase(), label)).collect();
-        labels.iter().map(|label| spellings.get(&label.as_ref()?.to_lowercase()).copied()).collect()
+            uses.sorted_by(|_, a, _, b| a.cmp(b)).map(|(label, _)| (Directory::fold(label), label)).collect();
+        labels.iter().map(|label| spellings.get(&Directory::fold(label.as_ref()?)).copied()).collect()
     }
 }

@@ -72,6 +72,9 @@ impl fmt::Display for Notes {
     }
 }
 
+/// Takes an [`Assumption`]'s subject, its keys, whether it is inferred, and its value.
+type Add<'a> = dyn FnMut(&'static str, &'static str, bool, String) + 'a;
+
 impl Scored<'_> {
     /// What was assumed and left out in scoring this cohort.
     pub fn notes(&self) -> Notes {
@@ -95,14 +98,20 @@ impl Scored<'_> {
     }
 
     fn assumptions(&self) -> Vec<Assumption> {
-        let (view, settings, calendar) = (&self.view, self.view.settings(), self.view.calendar());
         let mut all = Vec::new();
-        let mut add = |subject, keys, is_inferred, value: String| {
+        let add: &mut Add<'_> = &mut |subject, keys, is_inferred, value| {
             all.push(Assumption { subject, value, is_inferred, keys });
         };
-        if self.cohort.course().log().is_empty() {
-            return all;
+        if !self.cohort.course().log().is_empty() {
+            self.about_files(add);
+            self.about_calendar(add);
+            self.about_staff(add);
+            self.about_scores(add);
         }
+        all
+    }
+
+    fn about_files(&self, add: &mut Add<'_>) {
         if let Some(log) = self.cohort.provenance().map(|provenance| &provenance.log) {
             if let Some((order, clue)) = log.date_order.zip(log.date_order_from) {
                 add("Dates", "date_order", !clue.contains("date_order"), format!("{order}, going by {clue}"));
@@ -143,6 +152,10 @@ impl Scored<'_> {
                 "pseudonyms; exact times can still identify a person".into(),
             );
         }
+    }
+
+    fn about_calendar(&self, add: &mut Add<'_>) {
+        let (settings, calendar) = (self.view.settings(), self.view.calendar());
         add("Start", "start", settings.start.is_none(), words::date(calendar.start()));
         let end = words::date(calendar.date(7 * calendar.weeks() as i32 - 1));
         add(
@@ -159,7 +172,10 @@ impl Scored<'_> {
             }
         };
         add("Breaks", "breaks", settings.breaks.is_none(), breaks);
+    }
 
+    fn about_staff(&self, add: &mut Add<'_>) {
+        let view = &self.view;
         let staff = view
             .left_out()
             .iter()
@@ -176,7 +192,10 @@ impl Scored<'_> {
             _ => "the log's event names do not show roles, so nobody was removed as staff".into(),
         };
         add("Staff", "staff, students", is_inferred, value);
+    }
 
+    fn about_scores(&self, add: &mut Add<'_>) {
+        let settings = self.view.settings();
         let gap = match self.metrics.sessionizer.minutes() {
             None => "one for each active day, as the log has no times of day".into(),
             Some(minutes) => {
@@ -217,7 +236,6 @@ impl Scored<'_> {
         if !self.resources.names().is_empty() {
             add("Resources", "[resources]", settings.resources.is_empty(), list(self.resources.names()));
         }
-        all
     }
 
     fn has_dropped_staff(&self) -> bool {

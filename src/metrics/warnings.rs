@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use engagement_core::{Directory, Item, Reason, Student, View, nearest};
-use engagement_io::Provenance;
+use engagement_io::{Provenance, RosterSummary};
 
 use super::Scored;
 use crate::words::{self, count, count_verb, list};
@@ -38,31 +38,33 @@ fn about_files(Provenance { log_file, log, roster, forum, .. }: &Provenance) -> 
             first.line, first.cause
         ));
     }
-    if let Some(roster) = roster.as_ref().filter(|roster| !roster.text_grades.is_empty()) {
+    all.extend(roster.iter().flat_map(about_roster));
+    if let Some((forum, first)) = forum.as_ref().and_then(|forum| Some((forum, forum.unreadable.first()?))) {
+        let rows = count(forum.unreadable_rows, "row");
+        all.push(format!("{rows} of the forum could not be read. On line {}, {}.", first.line, first.cause));
+    }
+    all
+}
+
+fn about_roster(roster: &RosterSummary) -> Vec<String> {
+    let mut all = Vec::new();
+    if !roster.text_grades.is_empty() {
         let grades =
             list(roster.text_grades.iter().map(|(grade, students)| format!("“{grade}” ({students})")));
         all.push(format!("These grades are not numbers, and count as missing: {grades}. List any that mean failure in `fail_values`."));
     }
-    if let Some(roster) = roster.as_ref().filter(|roster| !roster.nameless_lines.is_empty()) {
+    if !roster.nameless_lines.is_empty() {
         all.push(format!("The roster names no student on line {}.", list(&roster.nameless_lines)));
     }
-    if let Some(roster) = roster.as_ref().filter(|roster| !roster.namesake_lines.is_empty()) {
+    if !roster.namesake_lines.is_empty() {
         all.push(format!(
             "The roster has namesakes on lines {}. Nothing shows who is who in the log, so they get no grade unless \
              theirs agree, and one who never clicked is not seen. Write each as “Name (id)”, with the log's user id.",
             list(&roster.namesake_lines)
         ));
     }
-    if let Some(name) = roster
-        .iter()
-        .filter(|roster| roster.is_grade_column_guessed)
-        .find_map(|roster| roster.grade_column.as_ref())
-    {
+    if let Some(name) = roster.grade_column.as_ref().filter(|_| roster.is_grade_column_guessed) {
         all.push(format!("“{name}” is taken for the course total, as it is the gradebook's last grade. If it is not, set `grade` under `[roster]`."));
-    }
-    if let Some((forum, first)) = forum.as_ref().and_then(|forum| Some((forum, forum.unreadable.first()?))) {
-        let rows = count(forum.unreadable_rows, "row");
-        all.push(format!("{rows} of the forum could not be read. On line {}, {}.", first.line, first.cause));
     }
     all
 }

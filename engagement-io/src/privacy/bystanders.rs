@@ -12,15 +12,15 @@ use crate::number::is_missing;
 use crate::read::{Chunk, Decoder, Records, Sheet};
 use crate::{Error, ErrorKind, Field};
 
-#[derive(Clone, Default)]
-pub(crate) struct Bystanders {
+#[derive(Default)]
+pub(super) struct Bystanders {
     pub names: BTreeSet<String>,
     pub ids: BTreeSet<String>,
 }
 
 impl Bystanders {
     /// Takes a second pass over a log.
-    pub(crate) fn read(
+    pub(super) fn read(
         &mut self,
         path: &Path,
         columns: &BTreeMap<Field, String>,

@@ -3,20 +3,24 @@
 mod addresses;
 mod bystanders;
 mod cast;
+mod gather;
 mod key;
 mod log;
 mod mentions;
+mod names;
+mod provenance;
 mod quotes;
 mod rewrite;
 mod table;
+mod tokens;
 
 pub use key::Key;
 
 pub(crate) use addresses::without_ips;
-pub(crate) use bystanders::Bystanders;
 pub(crate) use cast::Cast;
-pub(crate) use mentions::bare;
+pub(crate) use names::Names;
 pub(crate) use rewrite::apply;
+pub(crate) use tokens::bare;
 
 use std::fmt;
 use std::str::FromStr;
@@ -58,13 +62,18 @@ pub struct Privacy {
 
 impl Privacy {
     /// Whether some name must not be shown.
-    pub(crate) fn hides_names(&self) -> bool {
+    pub fn hides_names(&self) -> bool {
         self.key.is_some() || !self.exclude.is_empty()
     }
 
     /// Whether it changes what is read.
     pub(crate) fn is_in_use(&self) -> bool {
         self.hides_names() || !self.keep.is_empty() || !self.drop.is_empty()
+    }
+
+    /// The name of a course or a site, as results may show it.
+    pub(crate) fn public_name(&self, name: &str, people: &Names) -> String {
+        mentions::Mentions::new(self.key.as_ref(), [people]).scrub_course(name)
     }
 
     fn reads(&self, role: Role) -> bool {

@@ -3,26 +3,21 @@
 use std::collections::BTreeMap;
 
 use engagement_core::forum::{Author, Forum};
-use engagement_core::{Member, Progress, Role, Roster, Settings};
-use foldhash::HashSet;
+use engagement_core::{Member, Role, Roster, Settings};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::bystanders::Bystanders;
-use super::cast::{Cast, Cause};
-use super::mentions::{Mentions, NOBODY, Place, bare, words};
-use super::{Removed, log, without_ips};
+use super::cast::Cast;
+use super::gather::identity_columns;
+use super::mentions::{Mentions, Place};
+use super::{Names, log, provenance, without_ips};
 use crate::course::Contents;
 use crate::roster::Content;
-use crate::{CourseSource, Error, Provenance};
+use crate::{CourseSource, Error};
 
-/// Applies the source's [`Privacy`](super::Privacy), and takes out IP addresses.
-pub(crate) fn apply(
-    mut read: Contents,
-    source: &CourseSource,
-    progress: Progress<'_>,
-) -> Result<Contents, Error> {
+/// Applies the source's [`Privacy`](super::Privacy), and takes out IP addresses. A key hides the `others` too.
+pub(crate) fn apply(mut read: Contents, source: &CourseSource, others: &Names) -> Result<Contents, Error> {
     let (privacy, key) = (&source.privacy, source.privacy.key.as_ref());
     let forum_rows = read.provenance.forum.iter_mut().flat_map(|forum| &mut forum.unreadable);
     read.provenance
@@ -39,42 +34,14 @@ pub(crate) fn apply(
 
     let mut cast = Cast::new(&read.log, read.roster.as_ref(), read.forum.as_ref(), &read.settings, key);
     let fits = cast.remove(privacy);
-    let columns = identity_columns(&cast);
-    let mut mentions = excluded_mentions(&cast, &columns, Mentions::new(key));
-    if let Some(key) = key {
-        let mut others = Bystanders::default();
-        match &source.share {
-            Some(share) => others.clone_from(&share.bystanders),
-            None => source
-                .logs
-                .iter()
-                .try_for_each(|path| others.read(path, &read.provenance.log.columns, progress))?,
-        }
-        others.names.extend(read.log.items().iter().filter_map(|item| Some(item.user()?.into())));
-        let authors = read.forum.iter().flat_map(Forum::authors);
-        for Author { name, id } in authors {
-            others.names.insert(name.clone());
-            others.ids.extend(id.clone());
-        }
-        for someone in &cast.all {
-            mentions.add_name(someone.name, Some(&someone.alias.0), |_| true);
-            someone.id.iter().for_each(|id| mentions.add_id(id, None));
-        }
-        let known: HashSet<&str> = cast.all.iter().map(|someone| someone.name).collect();
-        let on_roster = cast.members.iter().map(|(member, _)| &member.student);
-        let listed = [&read.settings.staff, &read.settings.administrators, &read.settings.students];
-        let is_new = |name: &&String| !known.contains(name.as_str()) && !super::key::is_pseudonym(name);
-        for name in others.names.iter().chain(on_roster).chain(listed.into_iter().flatten()).filter(is_new) {
-            mentions.add_name(name, Some(&key.pseudonym(name)), |_| true);
-        }
-        others.ids.iter().for_each(|id| mentions.add_id(id, None));
-        cast.members
-            .iter()
-            .for_each(|(member, _)| add_cells(&mut mentions, member, &columns, None, |_| true));
-    }
+    let absent = privacy.exclude.iter().zip(&fits).filter_map(|(entry, &fits)| (fits == 0).then_some(entry));
+    let mut own = Names::default();
+    own.add_excluded(&cast, read.roster.as_ref(), &absent.collect::<Vec<_>>());
+    key.iter().for_each(|_| own.add_course(&read));
+    let mentions = Mentions::new(key, [&own].into_iter().chain(key.map(|_| others))).sparing_types(&read.log);
 
     let refuse = |error| source.locate(error);
-    let roster = read.roster.as_ref().map(|old| roster(old, &cast, &mentions, key.map(|_| &columns)));
+    let roster = read.roster.as_ref().map(|old| roster(old, &cast, &mentions, key.is_some()));
     let mut contents = Contents {
         log: log::rewrite(&read.log, &cast, &mentions, key),
         roster: roster.transpose().map_err(refuse)?,
@@ -91,92 +58,20 @@ pub(crate) fn apply(
     };
     contents.provenance.scored_staff =
         (0..cast.all.len()).filter(is_scored).map(|who| cast.label(who).to_owned()).collect();
-    account(&read, &cast, &mut contents);
-    scrub_provenance(&mut contents.provenance, &mentions);
+    provenance::count_removed(&read, &cast, &mut contents);
+    provenance::scrub(&mut contents.provenance, &mentions);
     contents.provenance.is_pseudonymised = key.is_some();
     Ok(contents)
-}
-
-/// The roster's other columns that tell who someone is: by their headings, or since few students share a value.
-fn identity_columns<'a>(cast: &Cast<'a>) -> BTreeMap<&'a str, Content> {
-    let mut values = BTreeMap::<&str, Vec<&str>>::new();
-    for (heading, value) in cast.members.iter().flat_map(|(member, _)| &member.attributes) {
-        values
-            .entry(heading)
-            .or_default()
-            .extend(Some(value.as_str()).filter(|value| !crate::number::is_missing(value)));
-    }
-    let content = |(heading, values): (&'a str, Vec<&str>)| {
-        let is_personal = 2 * values.iter().collect::<HashSet<_>>().len() > values.len();
-        let guess = if heading.to_lowercase().contains("name") { Content::Name } else { Content::Unknown };
-        Some((heading, Content::of(heading).or(is_personal.then_some(guess))?))
-    };
-    values.into_iter().filter_map(content).collect()
-}
-
-fn add_cells(
-    mentions: &mut Mentions<'_>,
-    member: &Member,
-    columns: &BTreeMap<&str, Content>,
-    alias: Option<&str>,
-    is_own: impl Fn(&str) -> bool,
-) {
-    for (heading, value) in member.attributes.iter().filter(|(_, value)| !crate::number::is_missing(value)) {
-        let is_code = || {
-            value.len() >= 5
-                && value.contains(char::is_numeric)
-                && value.chars().all(|c| c.is_alphanumeric() || "-/_".contains(c))
-        };
-        match columns.get(heading.as_str()) {
-            Some(Content::Name | Content::Staff) if is_own(value) => mentions.add_name(value, alias, &is_own),
-            Some(Content::Id) => value.split(Content::JOINT).for_each(|id| mentions.add_id(id, alias)),
-            Some(Content::Unknown) if is_code() || value.contains('@') => mentions.add_id(value, alias),
-            _ => {}
-        }
-    }
-}
-
-/// Adds those who are excluded, but not the first or last names that they share with others.
-fn excluded_mentions<'a>(
-    cast: &Cast<'_>,
-    columns: &BTreeMap<&str, Content>,
-    mut mentions: Mentions<'a>,
-) -> Mentions<'a> {
-    let (excluded, others): (Vec<_>, Vec<_>) =
-        cast.all.iter().partition(|someone| someone.removed == Some(None));
-    if excluded.is_empty() {
-        return mentions;
-    }
-    let shared: HashSet<String> = others.iter().flat_map(|someone| words(someone.name)).map(bare).collect();
-    let is_own = |word: &str| !shared.contains(&bare(word));
-    for someone in excluded {
-        mentions.add_name(someone.name, Some(NOBODY), is_own);
-        someone.id.iter().for_each(|id| mentions.add_id(id, Some(NOBODY)));
-    }
-    let mut own_columns = columns.clone();
-    own_columns.retain(|_, content| *content != Content::Staff);
-    for (member, _) in
-        cast.members.iter().filter(|(_, who)| who.iter().all(|&who| cast.all[who].removed == Some(None)))
-    {
-        mentions.add_name(&member.student, Some(NOBODY), is_own);
-        add_cells(&mut mentions, member, &own_columns, Some(NOBODY), is_own);
-    }
-    for (author, _) in cast.authors.iter().filter(|(_, who)| cast.all[*who].removed == Some(None)) {
-        mentions.add_name(&author.name, Some(NOBODY), is_own);
-        author.id.iter().for_each(|id| mentions.add_id(id, Some(NOBODY)));
-    }
-    mentions
 }
 
 fn roster(
     old: &Roster,
     cast: &Cast<'_>,
     mentions: &Mentions<'_>,
-    dropped: Option<&BTreeMap<&str, Content>>,
+    has_key: bool,
 ) -> Result<Roster, engagement_core::Error> {
-    let is_kept = |heading: &str| {
-        dropped.and_then(|columns| columns.get(heading)).is_none_or(|&content| content == Content::Staff)
-    };
+    let dropped = if has_key { identity_columns(old) } else { BTreeMap::new() };
+    let is_kept = |heading: &str| dropped.get(heading).is_none_or(|&content| content == Content::Staff);
     let rewrite = |((member, who), student): (&(&Member, Vec<usize>), String)| {
         match who.iter().filter(|&&who| cast.all[who].removed.is_none()).count() {
             0 => return None,
@@ -211,10 +106,9 @@ fn settings(
     cast: &Cast<'_>,
     mentions: &Mentions<'_>,
 ) -> Result<Settings, engagement_core::Error> {
-    let scrub = |text: &String| mentions.scrub(text, Place::Title);
     Ok(Settings {
-        name: old.name.as_ref().map(scrub),
-        delivery: old.delivery.as_ref().map(scrub),
+        name: old.name.as_ref().map(|name| mentions.scrub_course(name)),
+        delivery: old.delivery.as_ref().map(|text| mentions.scrub(text, Place::Title)),
         staff: cast.rename(&old.staff),
         administrators: cast.rename(&old.administrators),
         students: cast.rename(&old.students),
@@ -250,61 +144,4 @@ fn scrub_texts<T: Serialize + DeserializeOwned>(
             let problem = "names someone in a way that cannot be hidden; take the name out of it".into();
             engagement_core::Error::Setting { key, problem }
         })
-}
-
-/// Counts those who were removed, and takes them out of the files' own figures.
-fn account(old: &Contents, cast: &Cast<'_>, new: &mut Contents) {
-    let mut removed = BTreeMap::<Cause, Removed>::new();
-    let mut add = |who: usize, people: usize, rows: usize, posts: usize| {
-        if let Some(role) = cast.all[who].removed {
-            let all = removed.entry(role).or_insert(Removed { role, people: 0, rows: 0, posts: 0 });
-            (all.people, all.rows, all.posts) =
-                (all.people + people, all.rows + rows as u64, all.posts + posts);
-        }
-    };
-    (0..cast.all.len()).for_each(|who| add(who, 1, 0, 0));
-    old.log.people().enumerate().for_each(|(who, (_, events))| add(who, 0, events.len(), 0));
-    let posts = old.forum.iter().flat_map(Forum::posts);
-    posts.filter_map(|post| post.author).for_each(|author| add(cast.authors[author].1, 0, 0, 1));
-    new.provenance.removed = removed.into_values().collect();
-
-    // A time that was a removed person's gives way to the next.
-    let shrink = |time: &mut Option<_>, before, after| *time = if *time == before { after } else { *time };
-    let active = |contents: &Contents| contents.log.people().filter(|(_, events)| !events.is_empty()).count();
-    let (fewer, [before, after]) =
-        (active(old) - active(new), [old, &*new].map(|contents| contents.log.span().unzip()));
-    let log = &mut new.provenance.log;
-    log.events -= (old.log.len() - new.log.len()) as u64;
-    log.users = log.users.saturating_sub(fewer);
-    shrink(&mut log.first, before.0, after.0);
-    shrink(&mut log.last, before.1, after.1);
-    if let (Some(summary), Some(before), Some(after)) = (&mut new.provenance.forum, &old.forum, &new.forum) {
-        summary.events -= (before.posts().len() - after.posts().len()) as u64;
-        summary.users = summary.users.saturating_sub(before.authors().len() - after.authors().len());
-        (summary.posts, summary.threads) = (after.posts().len(), after.threads().len());
-        let [before, after] = [before, after]
-            .map(|forum| [forum.posts().first(), forum.posts().last()].map(|post| Some(post?.time)));
-        shrink(&mut summary.first, before[0], after[0]);
-        shrink(&mut summary.last, before[1], after[1]);
-    }
-    if let Some((summary, roster)) = new.provenance.roster.as_mut().zip(new.roster.as_ref()) {
-        summary.members = roster.members().len();
-    }
-}
-
-fn scrub_provenance(provenance: &mut Provenance, mentions: &Mentions<'_>) {
-    let scrub = |text: &mut String| *text = mentions.scrub(text, Place::Title);
-    scrub(&mut provenance.log_file);
-    let courses =
-        provenance.log.courses.iter().map(|(name, &rows)| (mentions.scrub(name, Place::Title), rows));
-    provenance.log.courses = courses.collect();
-    // Of several exports, a cause names its file.
-    provenance.log.unreadable.iter_mut().for_each(|row| scrub(&mut row.cause));
-    if let Some(roster) = &mut provenance.roster {
-        roster.grade_column.iter_mut().for_each(scrub);
-        for (mut grade, students) in std::mem::take(&mut roster.text_grades) {
-            scrub(&mut grade);
-            *roster.text_grades.entry(grade).or_default() += students;
-        }
-    }
 }

@@ -10,7 +10,7 @@ use crate::{Error, TableFile, read_table};
 
 impl Key {
     /// Reads a table as [`read_table`] does. Nothing there says which labels are names, so every label becomes a
-    /// pseudonym, and so do the numbers under a heading such as `student` or `user id`.
+    /// pseudonym, and so do whole numbers under a heading such as `student` or `user id`.
     ///
     /// # Errors
     ///
@@ -33,7 +33,10 @@ impl Key {
                     factor.codes().iter().map(|code| code.map(|code| labels[code as usize].as_str()));
                 labels.collect::<Factor>().into()
             }
-            Column::Numeric(ids) if Content::of(heading).is_some() => {
+            Column::Numeric(ids)
+                if Content::of(heading).is_some()
+                    && ids.iter().all(|id| id.is_nan() || id.fract() == 0.0) =>
+            {
                 let label = |id: &f64| (!id.is_nan()).then(|| self.pseudonym(&id.to_string()));
                 ids.iter()
                     .map(label)

@@ -23,11 +23,15 @@ pub(super) fn score(header: &Header, file: &RosterFile) -> usize {
         .map(|(given, usual)| [given.as_deref().unwrap_or(usual)]);
     let plain =
         OTHERS.into_iter().chain([&student[..], &grade, &NAMES, &IDS]).filter_map(|names| header.find(names));
-    plain
-        .chain(
-            [Word::FirstName, Word::LastName, Word::Email].into_iter().filter_map(|word| word.find(header)),
-        )
-        .count()
+    let translated =
+        [Word::FirstName, Word::LastName, Word::Email].into_iter().filter_map(|word| word.find(header));
+    plain.chain(translated).chain(after_last_grade(header)).count()
+}
+
+/// The last column, if it follows one that is headed like a gradebook's grade in any language.
+fn after_last_grade(header: &Header) -> Option<usize> {
+    let last = header.names.iter().rposition(|name| !name.is_empty()).filter(|&last| last > 2)?;
+    item_and_display(&header.names[last - 1]).map(|_| last)
 }
 
 fn lacks(grid: &Grid<'_>, key: &str, name: &str) -> Error {
@@ -37,12 +41,10 @@ fn lacks(grid: &Grid<'_>, key: &str, name: &str) -> Error {
 
 /// The column in which a gradebook says when it was downloaded, in any language: its last, with one Unix time.
 fn download_column(grid: &Grid<'_>) -> Option<usize> {
-    let last = grid.header.names.iter().rposition(|name| !name.is_empty()).filter(|&last| last > 2)?;
     let is_time = |cell: &str| {
         parse_grade(&cell.replace([',', ' '], "")).is_some_and(|seconds| (1e9..4e9).contains(&seconds))
     };
-    let has_item = item_and_display(&grid.header.names[last - 1]).is_some();
-    (has_item && grid.filled(last).next().is_some_and(is_time)).then_some(last)
+    after_last_grade(&grid.header).filter(|&last| grid.filled(last).next().is_some_and(is_time))
 }
 
 /// How to find a row's course, if the roster has columns for that.

@@ -25,14 +25,18 @@ pub(super) struct Grid<'a> {
 impl<'a> Grid<'a> {
     pub(super) fn read(path: &'a Path, score: impl Fn(&Header) -> usize) -> Result<Self, Error> {
         let sheet = Sheet::open(path, score)?;
-        let (header, width, mut cells) =
-            (sheet.header.clone(), sheet.header.names.len(), Vec::<Box<[u8]>>::new());
-        let mut lines = Vec::new();
+        let (header, width) = (sheet.header.clone(), sheet.header.names.len());
+        // In one buffer, so that a file past the limit is refused before it has taken much memory.
+        let (mut lines, mut bytes, mut bounds) = (Vec::new(), Vec::new(), vec![0]);
         sheet.for_each_row(path, MOST_CELLS, |record, line| {
             lines.push(line);
-            cells.extend((0..width).map(|column| record.cell(column).into()));
+            for column in 0..width {
+                bytes.extend_from_slice(record.cell(column));
+                bounds.push(bytes.len());
+            }
         })?;
-        let decoder = Decoder::of(cells.iter().map(|cell| &**cell));
+        let cell = |index: usize| &bytes[bounds[index]..bounds[index + 1]];
+        let decoder = Decoder::of((0..lines.len() * width).map(cell));
         let text = |cell: &[u8]| {
             let text = decoder.text(cell);
             // Moodle guards text that looks like a formula with an apostrophe.
@@ -40,7 +44,8 @@ impl<'a> Grid<'a> {
                 text.strip_prefix('\'').filter(|rest| rest.trim_start().starts_with(['=', '+', '-', '@']));
             without_ips(guarded.unwrap_or(&text)).into_owned()
         };
-        let rows = cells.chunks(width).map(|row| row.iter().map(|cell| text(cell)).collect()).collect();
+        let row = |row: usize| (row * width..(row + 1) * width).map(cell).map(text).collect();
+        let rows = (0..lines.len()).map(row).collect();
         Ok(Self { path, header, lines, rows })
     }
 

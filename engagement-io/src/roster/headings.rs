@@ -46,7 +46,16 @@ const LANGUAGES: [&str; 20] = [
 ];
 
 /// Headings of a column that holds the whole name, and of one that holds the log's user ids.
-pub(super) const NAMES: [&str; 4] = ["user full name", "full name", "student name", "name"];
+pub(super) const NAMES: [&str; 8] = [
+    "user full name",
+    "full name",
+    "student name",
+    "name",
+    "nombre completo",
+    "nome completo",
+    "nom complet",
+    "vollständiger name",
+];
 pub(super) const IDS: [&str; 3] = ["student id", "user id", "id_student"];
 
 impl Word {
@@ -100,20 +109,23 @@ impl Content {
 
     /// What a heading says that its column tells, if anything.
     pub(crate) fn of(heading: &str) -> Option<Self> {
+        let is_whole_name = NAMES.iter().any(|name| bare(name) == bare(heading));
         let bare = bare(heading);
         let is_in = |list: &str| list.split(' ').any(|word| word == bare);
         let has = |list: &str| list.split(' ').any(|word| bare.contains(word));
+        // `emails sent` and `phone use` are measurements.
+        let ends_in = |list: &str| list.split(' ').any(|word| bare.ends_with(word));
         let ends_in_id =
             heading.rsplit([' ', '_']).next().is_some_and(|word| word.eq_ignore_ascii_case("id"));
         let is_id = [Word::IdNumber, Word::Email, Word::Username].iter().any(|word| word.is(heading))
             || is_in("id uid userid studentid idstudent sid login mail mobile studentno")
-            || has("email phone username studentnumber candidatenumber matric")
+            || ends_in("email emailaddress phone phonenumber username studentnumber candidatenumber")
+            || ends_in("matric matricno matricnumber matricula matriculationnumber")
             || ends_in_id && has("user student login person learner");
         let is_name = Word::FirstName.is(heading)
             || Word::LastName.is(heading)
-            || is_in(
-                "name student fullname userfullname studentname middlename preferredname nickname alternatename",
-            );
+            || is_whole_name
+            || is_in("student middlename preferredname nickname alternatename");
         let is_staff = is_in(
             "tutor tutorname personaltutor teacher teachername adviser advisor supervisor marker mentor instructor",
         );

@@ -3,40 +3,39 @@
 mod columns;
 mod grid;
 mod headings;
+mod namesakes;
 mod site;
 
-pub(crate) use site::Excerpt;
-
 pub(crate) use headings::Content;
+pub(crate) use site::Excerpt;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use engagement_core::{Directory, Member, Role, Roster};
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::error::quote;
-use crate::number::{Number, is_missing};
+use crate::number::{Number, is_missing, is_summary};
 use crate::privacy::bare;
 use crate::read::Sheet;
 use crate::{Error, LogOptions, course_file};
 use columns::{Grades, StudentColumn};
 use grid::Grid;
 
-/// What people write in the student column of a row that sums up the others.
-const SUMMARIES: [&str; 9] =
-    ["total", "totals", "grandtotal", "sum", "mean", "median", "average", "overallaverage", "classaverage"];
 /// The words for each role. Someone with several roles has the first.
 const ROLES: [(Role, &str); 3] = [
     (
         Role::Staff,
         "staff teacher editingteacher tutor instructor lecturer professor assistant ta profesor enseignant trainer \
-         dozent docente docent",
+         dozent docente docent profesora professora enseignante creator faculty",
     ),
     (Role::Administrator, "admin administrator manager administrador administrateur gestor gestionnaire"),
-    (Role::Student, "student learner estudiante etudiant estudante aluno studente teilnehmer"),
+    (
+        Role::Student,
+        "student learner estudiante etudiant etudiante estudante aluno aluna alumno alumna studente teilnehmer",
+    ),
 ];
 
 /// Where a roster is and how to read it: the `[roster]` table of a course file.
@@ -106,14 +105,14 @@ impl RosterFile {
         Self { file: file.into(), ..Self::default() }
     }
 
-    /// Whether a file has first and last names, or outcomes, as no log does.
+    /// Whether a file has first and last names, outcomes or dates of enrolment, as no log does.
     pub(crate) fn is_export(path: &Path) -> bool {
         let file = Self::new(path);
         path.is_file()
             && Sheet::open(path, |header| columns::score(header, &file)).is_ok_and(
                 |Sheet { header, .. }| {
                     headings::halves(&header).is_some()
-                        || header.find(&["final_result", "grade", "at_risk"]).is_some()
+                        || header.find(&["final_result", "grade", "at_risk", "joined", "left"]).is_some()
                 },
             )
     }
@@ -134,7 +133,8 @@ impl RosterFile {
         people: &Directory<'_>,
         options: &LogOptions,
     ) -> Result<(Roster, RosterSummary), Error> {
-        self.understand(Grid::read(&self.file, |header| columns::score(header, self))?, people, options)
+        let grid = Grid::read(&self.file, |header| columns::score(header, self))?;
+        self.understand(grid, &[], people, options)
     }
 
     /// The same for one course's rows, which have been read already.
@@ -144,12 +144,13 @@ impl RosterFile {
         people: &Directory<'_>,
         options: &LogOptions,
     ) -> Result<(Roster, RosterSummary), Error> {
-        self.understand(rows.grid(&self.file), people, options)
+        self.understand(rows.grid(&self.file), &rows.site_grades, people, options)
     }
 
     fn understand(
         &self,
         mut grid: Grid<'_>,
+        other_grades: &[f64],
         people: &Directory<'_>,
         options: &LogOptions,
     ) -> Result<(Roster, RosterSummary), Error> {
@@ -164,9 +165,7 @@ impl RosterFile {
         let heading = student.of(&grid.header.names);
         let nameless_lines = grid.retain(|row| {
             let name = student.of(row);
-            name.contains(char::is_alphanumeric)
-                && name != heading
-                && !SUMMARIES.contains(&bare(&name).as_str())
+            name.contains(char::is_alphanumeric) && name != heading && !is_summary(&name)
         });
         if grid.rows.is_empty() {
             let problem = format!(
@@ -207,8 +206,10 @@ impl RosterFile {
                     .collect(),
             });
         }
-        self.check_pass_mark(&members)?;
-        let namesake_lines = if student.is_name { merge_namesakes(&mut members) } else { Vec::new() };
+        self.check_pass_mark(
+            members.iter().filter_map(|member| member.grade).chain(other_grades.iter().copied()),
+        )?;
+        let namesake_lines = if student.is_name { namesakes::merge(&mut members) } else { Vec::new() };
 
         let is_enrolment_list = role.or(joined).or(left).is_some();
         let roster =
@@ -241,10 +242,9 @@ impl RosterFile {
     }
 
     /// A pass mark of 40 with grades out of 20 would put everyone at risk.
-    pub(crate) fn check_pass_mark(&self, members: &[Member]) -> Result<(), Error> {
-        let grades = || members.iter().filter_map(|member| member.grade);
-        match (self.pass_mark, grades().reduce(f64::min), grades().reduce(f64::max)) {
-            (Some(mark), Some(low), Some(high)) if !(low..=high).contains(&mark) => {
+    pub(crate) fn check_pass_mark(&self, grades: impl Iterator<Item = f64>) -> Result<(), Error> {
+        match (self.pass_mark, range(grades)) {
+            (Some(mark), Some([low, high])) if !(low..=high).contains(&mark) => {
                 let problem = format!(
                     "`pass_mark` is {mark}, but the grades run from {low} to {high}; correct it, or leave it out"
                 );
@@ -253,50 +253,6 @@ impl RosterFile {
             _ => Ok(()),
         }
     }
-}
-
-/// Makes the rows of people who share a name, but not an e-mail address or a number, alike. Returns those rows.
-fn merge_namesakes(members: &mut [Member]) -> Vec<usize> {
-    fn agreed<T: PartialEq>(mut values: impl Iterator<Item = Option<T>>) -> Option<T> {
-        values.next()?.filter(|first| values.all(|value| value.as_ref() == Some(first)))
-    }
-    let mut by_name = HashMap::<String, Vec<usize>>::default();
-    members
-        .iter()
-        .enumerate()
-        .for_each(|(row, member)| by_name.entry(member.student.clone()).or_default().push(row));
-    let mut merged_rows = Vec::new();
-    for (student, rows) in by_name.into_iter().filter(|(_, rows)| rows.len() > 1) {
-        let (all, mut are_several) = (|| rows.iter().map(|&row| &members[row]), false);
-        let mut attributes = members[rows[0]].attributes.clone();
-        for (heading, value) in &mut attributes {
-            let values = || all().map(|member| member.attributes[heading].as_str());
-            if values().any(|other| other != value) {
-                let is_id = Content::of(heading) == Some(Content::Id);
-                are_several |= is_id;
-                *value = if is_id {
-                    values().take(100).collect::<Vec<_>>().join(Content::JOINT)
-                } else {
-                    String::new()
-                };
-            }
-        }
-        let merged = Member {
-            student,
-            role: agreed(all().map(|member| member.role)),
-            joined: agreed(all().map(|member| member.joined)),
-            left: agreed(all().map(|member| member.left)),
-            grade: agreed(all().map(|member| member.grade)),
-            at_risk: agreed(all().map(|member| member.at_risk)),
-            attributes,
-        };
-        if are_several {
-            rows.iter().for_each(|&row| members[row] = merged.clone());
-            merged_rows.extend(rows);
-        }
-    }
-    merged_rows.sort_unstable();
-    merged_rows
 }
 
 /// The inner `None` is Moodle's "No roles".
@@ -313,6 +269,11 @@ fn parse_flag(cell: &str) -> Option<bool> {
         "false" | "no" | "n" | "pass" | "distinction" => Some(false),
         _ => parse_grade(cell).filter(|number| [0.0, 1.0].contains(number)).map(|number| number == 1.0),
     }
+}
+
+/// The lowest and the highest.
+fn range(grades: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
+    grades.map(|grade| [grade; 2]).reduce(|[low, high], [grade, _]| [low.min(grade), high.max(grade)])
 }
 
 fn parse_grade(cell: &str) -> Option<f64> {

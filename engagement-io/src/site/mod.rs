@@ -10,10 +10,10 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use engagement_core::{Course, Progress};
+use engagement_core::{Course, Directory, Progress};
 
 use crate::log::{Spill, Split, read_or_split};
-use crate::privacy::Bystanders;
+use crate::privacy::Names;
 use crate::roster::Excerpt;
 use crate::{CourseSource, Error, Provenance, Unreadable};
 
@@ -52,7 +52,8 @@ pub struct Site {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct SiteCourse {
-    /// Its value in the course column, or its file's place in the folder. No other has it, in any letter case.
+    /// Its value in the course column, without any name that a key hides, or its file's place in the folder. No other
+    /// has it, in any letter case.
     pub name: String,
     /// Its rows, or its files' bytes: enough to tell large courses from small.
     pub size: u64,
@@ -76,7 +77,7 @@ pub(crate) struct Share {
     pub course: usize,
     pub roster: Option<Excerpt>,
     /// Anybody on the site may be named in a title.
-    pub bystanders: Arc<Bystanders>,
+    pub people: Arc<Names>,
 }
 
 /// Only what is the course's own, since that goes into its fingerprint.
@@ -128,17 +129,19 @@ impl CourseSource {
                 "has none of the log's courses; write them as the log does",
             ));
         }
-        let mut bystanders = Bystanders::default();
-        if self.privacy.key.is_some() {
-            self.logs.iter().try_for_each(|path| bystanders.read(path, &log.headings(), progress))?;
-        }
-        let bystanders = Arc::new(bystanders);
+        let (people, mut taken) = (Arc::new(self.people_of_site(&log, &rosters, progress)?), BTreeSet::new());
         let course = |(course, name, rows): (usize, &str, usize)| {
             let roster = rosters.get(&name.to_lowercase()).cloned();
-            let share = Share { log: Arc::clone(&log), course, roster, bystanders: Arc::clone(&bystanders) };
+            let share = Share { log: Arc::clone(&log), course, roster, people: Arc::clone(&people) };
             let mut source = Self { course: Some(name.into()), share: Some(share), ..self.clone() };
-            source.settings.name = Some(name.into());
-            SiteCourse { name: name.into(), size: rows as u64, source: Ok(source) }
+            // Two courses may have been named after one person.
+            let name = self.privacy.public_name(name, &people);
+            let name = (1..)
+                .map(|number| if number == 1 { name.clone() } else { format!("{name} ({number})") })
+                .find(|name| taken.insert(name.to_lowercase()))
+                .unwrap_or_default();
+            source.settings.name = Some(name.clone());
+            SiteCourse { name, size: rows as u64, source: Ok(source) }
         };
         let (outside, courses): (Vec<_>, Vec<_>) = log.courses().partition(|(_, name, _)| name.is_empty());
         let (unreadable_rows, mut unreadable) = log.strays().clone();
@@ -148,6 +151,7 @@ impl CourseSource {
             .filter(|_| self.privacy.hides_names())
             .for_each(|row| row.cause = "it cannot be read".into());
         let name = self.settings.name.clone().unwrap_or_else(|| folder::title(&self.logs[0]));
+        let name = self.privacy.public_name(&name, &people);
         let site = Site::new(name, courses.into_iter().map(course).collect(), progress)?;
         Ok(Site {
             rows_outside: outside.iter().map(|&(.., rows)| rows as u64).sum(),
@@ -155,6 +159,24 @@ impl CourseSource {
             unreadable,
             ..site
         })
+    }
+
+    /// Everyone in a site's log and roster, if a key is to hide them.
+    fn people_of_site(
+        &self,
+        log: &Spill,
+        rosters: &BTreeMap<String, Excerpt>,
+        progress: Progress<'_>,
+    ) -> Result<Names, Error> {
+        let (mut people, options) = (Names::default(), self.log_options());
+        people.add_rows(self, &log.headings(), progress)?;
+        if let (Some(file), Some(_)) = (&self.roster, &self.privacy.key) {
+            // Rows that cannot be read are reported when their course's turn comes.
+            let read =
+                rosters.values().flat_map(|rows| file.read_excerpt(rows, &Directory::new([]), &options));
+            read.for_each(|(roster, _)| people.add_roster(&roster));
+        }
+        Ok(people)
     }
 }
 

@@ -45,18 +45,14 @@ pub(crate) fn write_copy(
     let roster = course.roster.as_ref().map(|roster| {
         let pass_mark = source.roster.as_ref().and_then(|file| file.pass_mark);
         let file = RosterFile { file: roster_file.into(), pass_mark, ..RosterFile::default() };
+        let grades = roster.members().iter().filter_map(|member| member.grade);
         // Those who were removed may have had the only grades below the pass mark.
-        RosterFile { pass_mark: file.check_pass_mark(roster.members()).ok().and(pass_mark), ..file }
+        RosterFile { pass_mark: file.check_pass_mark(grades).ok().and(pass_mark), ..file }
     });
     // The rows have been chosen, even if they show the pages of several courses.
     let all = source.course.as_ref().map(|_| LogOptions::ALL_COURSES);
-    let keys = course_file::compose_with(
-        &course.settings,
-        log,
-        all,
-        course.forum.as_ref().map(|_| forum_file),
-        roster,
-    );
+    let keys =
+        course_file::compose(&course.settings, log, all, course.forum.as_ref().map(|_| forum_file), roster);
     output.file(course_file, |file| write!(file, "{MARK}\n{}", keys.map_err(io::Error::other)?))?;
     output.commit()
 }

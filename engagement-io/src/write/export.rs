@@ -9,12 +9,17 @@ use engagement_core::{Course, Date, DateTime, Factor, Log, Member, Role, Roster,
 use rayon::prelude::*;
 
 use super::table::{text_cell, write_rows};
-use crate::{Error, Output, course_file, write_table};
+use crate::privacy::bare;
+use crate::{Error, Output, RosterFile, course_file, write_table};
 
 /// Writes `log.csv` as Moodle 4 would, `discussion.csv` if there is a forum, `roster.csv` if there is a roster, and
 /// `course.toml`, into a folder of the output. `comment` heads the course file.
 ///
 /// An event becomes as many rows as it has clicks. [`Fact`](engagement_core::Fact)s are not written.
+///
+/// # Errors
+///
+/// Those of [`Output::file`].
 pub fn export_course(
     output: &mut Output,
     folder: &Path,
@@ -31,9 +36,10 @@ pub fn export_course(
         })?;
     }
     output.file(folder.join("course.toml"), |file| {
-        let keys = course_file::compose(course.settings(), "log.csv", course.roster().map(|_| "roster.csv"));
+        let (forum, roster) = (course.forum().map(|_| "discussion.csv"), course.roster());
+        let roster = roster.map(|_| RosterFile::new("roster.csv"));
+        let keys = course_file::compose(course.settings(), Some("log.csv"), None, forum, roster);
         comment.lines().try_for_each(|line| writeln!(file, "# {line}"))?;
-        course.forum().iter().try_for_each(|_| writeln!(file, "forum = \"discussion.csv\""))?;
         file.write_all(keys.map_err(io::Error::other)?.as_bytes())
     })
 }
@@ -135,7 +141,10 @@ pub(super) fn roster_table(roster: &Roster) -> Result<Table, TableError> {
         .with("grade", number(|member| member.grade))?
         .with("at_risk", number(|member| member.at_risk.map(f64::from)))?;
     let attributes: BTreeSet<&String> = members.iter().flat_map(|member| member.attributes.keys()).collect();
-    attributes
-        .into_iter()
-        .try_fold(table, |table, name| table.with(name, text(&|member| member.attributes.get(name).cloned())))
+    // A column `Grade` that the course file passed over must not be taken for the grade when this is read.
+    let is_ours = |name: &str| ["student", "grade"].contains(&bare(name).as_str());
+    attributes.into_iter().try_fold(table, |table, name| {
+        let heading = if is_ours(name) { format!("Other {name}") } else { name.clone() };
+        table.with(heading, text(&|member| member.attributes.get(name).cloned()))
+    })
 }

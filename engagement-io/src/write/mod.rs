@@ -4,6 +4,7 @@ mod copy;
 mod export;
 mod folder;
 mod graphml;
+mod leftovers;
 mod output;
 #[cfg(feature = "parquet")]
 mod parquet;

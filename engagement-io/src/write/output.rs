@@ -8,6 +8,7 @@ use engagement_core::Table;
 use tempfile::TempDir;
 
 use super::folder::STAGING;
+use super::leftovers::{VOUCHER, vouch};
 use crate::{Error, Folder, TableFormat, write_table};
 
 /// Files on their way into a folder.
@@ -52,7 +53,7 @@ impl Output {
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Error> {
         let target = self.folder.path().join(&name);
-        if self.inputs.iter().any(|input| same_file::is_same_file(input, &target).unwrap_or(false)) {
+        if self.is_input(&target) {
             return Err(Error::invalid(
                 &target,
                 "is one of the inputs, and would be overwritten; write somewhere else",
@@ -99,6 +100,12 @@ impl Output {
     /// Moves the files into place, and returns their paths.
     pub fn commit(self) -> Result<Vec<PathBuf>, Error> {
         let targets: Vec<PathBuf> = self.names.iter().map(|name| self.folder.path().join(name)).collect();
+        if self.folder.checks_leftovers() {
+            let staged = (0..targets.len()).map(|index| self.staged(index));
+            let is_exempt = |path: &Path| targets.iter().any(|target| target == path) || self.is_input(path);
+            let (voucher, path) = (vouch(&self.folder, staged, is_exempt)?, self.folder.path().join(VOUCHER));
+            fs::write(&path, voucher).map_err(|cause| Error::writing(&path, &cause))?;
+        }
         for folder in targets.iter().filter_map(|target| target.parent()) {
             fs::create_dir_all(folder).map_err(|cause| Error::writing(folder, &cause))?;
         }
@@ -106,6 +113,10 @@ impl Output {
             fs::rename(self.staged(index), target).map_err(|cause| Error::writing(target, &cause))?;
         }
         Ok(targets)
+    }
+
+    fn is_input(&self, path: &Path) -> bool {
+        self.inputs.iter().any(|input| same_file::is_same_file(input, path).unwrap_or(false))
     }
 
     fn staged(&self, index: usize) -> PathBuf {

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use engagement_core::{Course, Metrics};
-use engagement_io::{CourseSource, Key, People, Provenance};
+use engagement_core::{Course, Item, Metrics};
+use engagement_io::{CourseSource, Folder, Key, Loaded, Output, People, Provenance};
 
 use crate::*;
 
@@ -191,4 +191,122 @@ fn a_copy_reads_back_as_the_same_course_without_what_was_written() {
         "not from an earlier copy",
     );
     assert_refused(open(&folder, false).write_pseudonymised(&copy, Progress::NONE), None, "without a key");
+}
+
+/// Loads these files, with a key.
+fn hidden(files: &[(&str, &str)]) -> (TempDir, CourseSource) {
+    let folder = folder(&files.iter().map(|(name, text)| (*name, text.as_bytes())).collect::<Vec<_>>());
+    let source = open(&folder, true);
+    (folder, source)
+}
+
+#[test]
+fn moodles_own_words_stay_whatever_people_are_called() {
+    let log = "student,time,item,component,action\n\
+               Curso Tarea,2024-09-30 10:00,Curso: Álgebra,Sistema,Post created\n\
+               Admin Usuario,2024-09-30 10:01,Usuario: Zorv Post,Sistema,Post created\n\
+               Zorv Post,2024-09-30 10:02,Tarea: Ensayo de Post,Tarea,Post created\n";
+    let (_files, source) = hidden(&[
+        ("course.toml", "log = 'log.csv'\nroster.file = 'r.csv'"),
+        ("log.csv", log),
+        ("r.csv", "First name,Last name,Email address\nZorv,Post,post@example.org\n"),
+    ]);
+    let (course, _) = source.load(Progress::NONE).unwrap();
+    let (items, activities) = (course.log().items(), course.log().activities());
+    assert_eq!(items.iter().filter_map(Item::kind).collect::<Vec<_>>(), ["Curso", "Tarea", "Usuario"]);
+    assert!(items.iter().all(|item| !item.name.contains("Post")));
+    assert!(activities.iter().all(|activity| activity.action == "Post created"));
+}
+
+#[test]
+fn names_are_hidden_under_a_heading_that_we_do_not_know() {
+    let (_files, source) = hidden(&[
+        ("course.toml", "log = 'log.csv'\nroster.file = 'r.csv'"),
+        ("log.csv", "student,time,item\n1,2024-09-30 10:00,Essay by Zorv Quexl\n"),
+        ("r.csv", "student,Opiskelija\n1,\"Quexl, Zorv\"\n2,\"Vrex, Ulm\"\n"),
+    ]);
+    assert_eq!(left_in(&source.load(Progress::NONE).unwrap(), &["zorv", "quexl", "essay"]), ["essay"]);
+}
+
+#[test]
+fn last_years_student_is_hidden_in_this_years_titles() {
+    let cohort = |student: &str| {
+        let log = format!(
+            "student,time,item\nNyx Plim,2024-09-30,Notes\n{student},2024-09-30,Essay by Zorv Quexl\n"
+        );
+        hidden(&[("course.toml", "log = 'log.csv'"), ("log.csv", &log)])
+    };
+    let [(_first, first), (_second, second)] = ["Zorv Quexl", "Ulm Vrex"].map(cohort);
+    let mut sources = [first, second];
+    let loaded = CourseSource::load_all(&sources, Progress::NONE).unwrap();
+    assert_eq!(left_in(&loaded[1], &["zorv", "quexl", "essay"]), ["essay"]);
+    assert_eq!(loaded[0].0.log().items(), loaded[1].0.log().items());
+
+    for source in &mut sources {
+        (source.privacy.key, source.privacy.exclude) = (None, vec!["Zorv Quexl".into()]);
+    }
+    let loaded = CourseSource::load_all(&sources, Progress::NONE).unwrap();
+    assert_eq!(left_in(&loaded[1], &["zorv", "quexl", "vrex"]), ["vrex"]);
+}
+
+#[test]
+fn a_site_hides_its_people_in_every_course_and_in_their_names() {
+    let log = "course,student,time,item\nSandbox Zorv Quexl,Zorv Quexl,2024-09-30,Notes\n\
+               \"Sandbox Quexl, Zorv\",Zorv Quexl,2024-09-30,Notes\n\
+               4711,Ulm Vrex,2024-09-30,Talk by Quexl and Nyx Plim\n";
+    let roster =
+        "course,student,user id\nSandbox Zorv Quexl,Zorv Quexl,4711\nSandbox Zorv Quexl,Nyx Plim,4712\n";
+    let keys = "name = 'Site of Vrex'\nlog = 'log.csv'\nroster.file = 'r.csv'";
+    let (files, source) = hidden(&[("course.toml", keys), ("log.csv", log), ("r.csv", roster)]);
+    let Loaded::Many(site) = source.load_or_split(files.path(), Progress::NONE).unwrap() else { panic!() };
+    let sandbox = format!("Sandbox {}", key(SECRET).unwrap().pseudonym("Zorv Quexl"));
+    let names: Vec<&str> = site.courses.iter().map(|course| course.name.as_str()).collect();
+    assert_eq!(names, ["4711", &sandbox, &format!("{sandbox} (2)")]);
+    assert!(!site.name.contains("Vrex"));
+    for course in site.courses {
+        let loaded = course.source.unwrap().load(Progress::NONE).unwrap();
+        assert_eq!(left_in(&loaded, &["zorv", "quexl", "vrex", "nyx", "plim"]), [""; 0]);
+    }
+}
+
+#[test]
+fn results_under_pseudonyms_are_never_left_beside_others() {
+    let files = folder(&[("log.csv", b"input")]);
+    let write = |name: &str, is_hidden: bool| {
+        let folder = Folder::from(files.path());
+        let folder = if is_hidden { folder.pseudonymised() } else { folder };
+        let mut output = Output::create(folder, [files.path().join("log.csv").as_path()])?;
+        output.file(name, |file| write!(file, "{name} {is_hidden}"))?;
+        output.commit().map(drop)
+    };
+    for earlier in ["a.csv", "1-maths/a.csv"] {
+        write(earlier, false).unwrap();
+        assert_refused(write("b.csv", true), None, "a.csv: was not written under pseudonyms");
+        write(earlier, true).unwrap();
+        write("b.csv", true).unwrap();
+    }
+    write("a.csv", false).unwrap();
+    assert_refused(write("b.csv", true), None, "may name people");
+}
+
+#[test]
+fn a_copy_keeps_the_grade_that_was_chosen() {
+    let (files, source) = hidden(&[
+        ("course.toml", "log = 'log.csv'\n[roster]\nfile = 'r.csv'\ngrade = 'Overall'"),
+        ("log.csv", "student,time\ns1,2024-09-30 10:00\n"),
+        ("r.csv", "student,Grade,Overall\ns1,A,70\ns2,A,75\n"),
+    ]);
+    source.write_pseudonymised(files.path().join("copy"), Progress::NONE).unwrap();
+    let (copy, _) = CourseSource::open(files.path().join("copy")).unwrap().load(Progress::NONE).unwrap();
+    assert!(copy.roster().unwrap().members().iter().map(|member| member.grade).eq([Some(70.0), Some(75.0)]));
+}
+
+#[test]
+fn a_table_loses_its_ids_and_keeps_its_measurements() {
+    let files = folder(&[("t.csv", b"user id,emails sent,phone,y\n7,1,0.5,1\n8,2,1.5,2\n")]);
+    let table = key(SECRET).unwrap().read_table(files.path().join("t.csv"), &["y"]).unwrap().table;
+    assert_eq!(
+        ["user id", "emails sent", "phone"].map(|name| table.numeric(name).is_ok()),
+        [false, true, true]
+    );
 }

@@ -1,7 +1,7 @@
 //! Gradebooks and lists of participants as rosters, and how a course's other files join its log.
 
 use engagement_core::{Course, Role};
-use engagement_io::{CourseSource, Provenance};
+use engagement_io::{CourseSource, Loaded, Provenance};
 use serde_json::json;
 
 use crate::*;
@@ -166,4 +166,25 @@ fn a_forum_joins_a_log_or_stands_for_one() {
     let (course, provenance) =
         CourseSource::open(folder(&files).path()).unwrap().load(Progress::NONE).unwrap();
     assert_eq!((provenance.log_is_forum, course.log().len(), course.forum()), (false, 2, bare.forum()));
+}
+
+#[test]
+fn a_sites_pass_mark_suits_a_course_in_which_nobody_failed() {
+    let load_each = |pass_mark: u32| {
+        let keys = format!("log = 'log.csv'\r[roster]\rfile = 'r.csv'\rpass_mark = {pass_mark}");
+        let files = folder(&[
+            ("course.toml", keys.as_bytes()),
+            ("log.csv", b"course,student,time\nA,s1,2024-09-30\nB,s1,2024-09-30\n"),
+            ("r.csv", b"course,student,grade\nA,s1,70\nA,s2,60\nB,s1,30\nB,s2,50\n"),
+        ]);
+        let source = CourseSource::open(files.path()).unwrap();
+        let Loaded::Many(site) = source.load_or_split(files.path(), Progress::NONE).unwrap() else {
+            panic!()
+        };
+        site.courses
+            .into_iter()
+            .map(|course| course.source.unwrap().load(Progress::NONE).is_ok())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!([load_each(40), load_each(4)], [[true, true], [false, false]]);
 }
