@@ -41,5 +41,5 @@ pub(crate) fn run(
     for cohort in &found.cohorts {
         terminal.say(&format!("{}:\n{}", cohort.name, cohort.grouping.findings.join("\n")));
     }
-    Ok(found.write(study.out.folder())?)
+    Ok(found.write(study.folder())?)
 }

@@ -80,7 +80,7 @@ pub(crate) fn run(
         .iter()
         .flat_map(|cohort| cohort.notes.iter().map(|note| format!("{}: {note}", cohort.name)));
     terminal.say(&notes.chain(found.findings.iter().cloned()).collect::<Vec<_>>().join("\n"));
-    Ok(found.write(study.out.folder())?)
+    Ok(found.write(study.folder())?)
 }
 
 impl Arguments {

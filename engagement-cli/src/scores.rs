@@ -26,14 +26,14 @@ pub(crate) fn run(
             }
             Input::Site(Site::of_folder(folder, |path| study.open(path), progress)?)
         }
-        [course] => Input::load(study.open(course)?, study.out.folder().path(), progress)?,
+        [course] => Input::load(study.open(course)?, study.folder().path(), progress)?,
         _ => return cohorts(&crate::load(study, progress)?, study, options, terminal, progress),
     };
     let site = match input {
         Input::Course(cohort) => return cohorts(&[*cohort], study, options, terminal, progress),
         Input::Site(site) => site,
     };
-    let found = Institution::run(site, options, study.out.folder(), progress)?;
+    let found = Institution::run(site, options, study.folder(), progress)?;
     terminal.say(&found.findings.join("\n"));
     if let unchanged @ 1.. = found.courses.iter().filter(|course| course.is_unchanged).count() {
         terminal.say(&format!("skipped {unchanged} that had not changed"));
@@ -54,7 +54,7 @@ fn cohorts(
     terminal: &Terminal,
     progress: Progress<'_>,
 ) -> Result<Vec<PathBuf>, Box<dyn Error>> {
-    let (&Options { week, seed, .. }, out) = (options, study.out.folder());
+    let (&Options { week, seed, .. }, out) = (options, study.folder());
     if options.previous.is_some() {
         return Err(
             "`--previous` is for a log or a folder of many courses; for one, name the folder above its own"

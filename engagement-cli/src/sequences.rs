@@ -59,7 +59,7 @@ pub(crate) fn run(
     terminal.say(&found.findings.join("\n"));
     found.warnings.iter().for_each(|warning| terminal.say(&format!("warning   {warning}")));
     Ok(match save {
-        Some(path) => found.write_with_model(study.out.folder(), &path)?,
-        None => found.write(study.out.folder())?,
+        Some(path) => found.write_with_model(study.folder(), &path)?,
+        None => found.write(study.folder())?,
     })
 }
