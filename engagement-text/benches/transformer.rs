@@ -1,4 +1,4 @@
-//! Times a sentence transformer for `benches/transformer.py`: `transformer MODEL TEXTS.json`.
+//! Times a sentence transformer for `benches/performance.py`: `transformer MODEL TEXTS.json`.
 #![allow(clippy::print_stdout)]
 
 use std::error::Error;
