@@ -104,7 +104,7 @@ fn a_fitted_model_predicts_the_same_once_saved() {
     ]);
     let printed =
         folder.run("fit train.csv --target y --model pcr --predict test.csv --save m.json --out a", 0);
-    assert!(printed.contains("look like names: student"), "{printed}");
+    assert!(printed.contains("look like names or ids: student"), "{printed}");
     let predictions = folder.read("a/predictions.csv");
     assert!(
         predictions
