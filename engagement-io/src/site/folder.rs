@@ -76,7 +76,8 @@ impl Site {
 fn is_one_table(folder: &Path) -> bool {
     let Ok(entries) = entries(folder) else { return false };
     let name = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let is_partition = |path: &PathBuf| path.is_dir() && name(path).contains('=');
+    let is_partition =
+        |path: &PathBuf| path.is_dir() && name(path).contains('=') && !path.join("course.toml").exists();
     let is_part =
         |path: &PathBuf| ["part-", "part.", "data_"].iter().any(|start| name(path).starts_with(start));
     let has_courses = |path: &PathBuf| {
