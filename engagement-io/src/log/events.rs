@@ -40,7 +40,12 @@ static EVENTS: LazyLock<Vec<Event>> = LazyLock::new(|| {
 fn stems(text: &str) -> impl Iterator<Item = String> {
     let stem = |word: &str| {
         let letters: String = word.chars().filter(char::is_ascii_alphanumeric).collect();
-        letters.to_ascii_lowercase().trim_end_matches(['a', 'e', 'o', 's']).to_owned()
+        let letters = letters.to_ascii_lowercase();
+        match letters.trim_end_matches(['a', 'e', 'o', 's']) {
+            // All that is left of `Seção` looks like an ending.
+            "" if letters.len() > 2 => letters,
+            stem => stem.to_owned(),
+        }
     };
     text.split(' ').map(stem).filter(|stem| !stem.is_empty())
 }

@@ -7,7 +7,9 @@ use crate::read::{Record, Rejoined};
 /// The mended row, if it has too many cells for a reason that we know.
 #[cold]
 pub(super) fn mend<'a>(layout: &Layout, record: Record<'_>, room: &'a mut Rejoined) -> Option<Record<'a>> {
-    let surplus = record.filled().saturating_sub(layout.headed);
+    let surplus = record.len().saturating_sub(*layout.widths.end());
+    // A spreadsheet gives the header empty cells to match the longest row.
+    let spills = surplus > 0 || record.filled() > layout.headed;
     let is_report = layout.format == LogFormat::Moodle;
     // PHP and MySQL write a quote in a cell as `\"`, which seems to end the quoting until the cell's last quote.
     let is_escaped = |first: &usize| {
@@ -22,9 +24,9 @@ pub(super) fn mend<'a>(layout: &Layout, record: Record<'_>, room: &'a mut Rejoin
         || !record.cell(layout.time).contains(&b':') && is_clock(record.cell(layout.time + 1));
     let joint = |cell: usize| match cell {
         _ if escaped.contains(&cell) => Some(layout.separator),
-        _ if is_report && surplus > 0 && cell == layout.time && has_lost_quotes() => Some(b','),
+        _ if is_report && spills && cell == layout.time && has_lost_quotes() => Some(b','),
         _ if is_report && ends_in_entity(record.cell(cell)) => Some(b';'),
-        _ if is_report && surplus > 0 && cell == layout.what[0] && goes_on(record, cell) => Some(b';'),
+        _ if is_report && spills && cell == layout.what[0] && goes_on(record, cell) => Some(b';'),
         _ => None,
     };
     (0..record.len() - 1).any(|cell| joint(cell).is_some()).then(|| room.of(record, joint))

@@ -43,12 +43,9 @@ impl Header {
             .find_map(|name| self.headings.iter().position(|found| *found == name))
     }
 
-    /// Whether it looks like a whole line of CSV in one cell.
+    /// Whether its first cell may be a whole line of CSV.
     fn is_wrapped(&self) -> bool {
-        let mut names = self.names.iter().filter(|name| !name.is_empty());
-        self.container.has_header()
-            && names.next().is_some_and(|name| name.contains(','))
-            && names.next().is_none()
+        self.container.has_header() && self.names.first().is_some_and(|name| name.contains(','))
     }
 
     /// Refuses a column whose heading is used twice, since either could be meant.
@@ -95,7 +92,10 @@ impl Sheet {
             let opened = Source::open(path, number).and_then(|source| {
                 let has_sheets = source.container == Container::Workbook;
                 let found = Self::find_header(source, &score)?;
-                let unwrapped = match found.as_ref().is_some_and(|(_, sheet)| sheet.header.is_wrapped()) {
+                let unwrapped = match found
+                    .as_ref()
+                    .is_some_and(|(score, sheet)| *score < 2 && sheet.header.is_wrapped())
+                {
                     true => Self::find_header(Source::open(path, number)?.unwrapped()?, &score)?,
                     false => None,
                 };
