@@ -107,3 +107,20 @@ fn early_warnings_beat_days_since_the_last_click() {
     let [model, ranking, rule] = aucs;
     assert!((rule - 0.646).abs() < 5e-4 && model > 0.71 && ranking > 0.70, "{aucs:?}");
 }
+
+#[test]
+#[cfg(feature = "parquet")]
+#[ignore = "needs ../shared/data"]
+fn a_published_parquet_file_has_the_clicks_of_its_csv() {
+    let clicks = |path: &str| {
+        let cohort = Cohort::open(data(path)).unwrap();
+        let view = cohort.course().view();
+        let students = view.students().iter().filter(|student| !student.events.is_empty());
+        let until = |time: engagement::core::Time| time.date() < engagement::core::date(2015, 5, 1);
+        let early = |student: &engagement::core::Student| {
+            student.events.iter().filter(|event| until(event.0)).map(|event| event.2).sum::<u32>()
+        };
+        students.map(|student| (student.name.clone(), early(student))).collect::<Vec<_>>()
+    };
+    assert_eq!(clicks("oulad-raw/studentVle-AAA-2014J.parquet"), clicks("oulad/AAA-2014J"));
+}

@@ -54,7 +54,8 @@ impl Error {
         Self::new(ErrorKind::Io, path, format!("cannot be read ({cause}); {remedy}"))
     }
 
-    pub(crate) fn writing(path: &Path, cause: &std::io::Error) -> Self {
+    /// A failure to write at `path`.
+    pub fn writing(path: &Path, cause: &std::io::Error) -> Self {
         Self::new(
             ErrorKind::Io,
             path,
