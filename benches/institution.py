@@ -5,16 +5,18 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
-from harness import ROOT, Bench, Failure, Run, goal, memory, new_process, run, table, versus
+from harness import ROOT, Bench, Failure, Run, duration, goal, memory, new_process, run, table, versus
 
 # Millions of events, and courses.
 SITES, TRIAL = [(10, 500), (100, 500)], [(1, 5)]
+SPARK_SITES = [(2, 10), (10, 50)]
 PEERS = {"polars": "polars", "duckdb": "DuckDB"}
 ORDERS = ["by course", "interleaved"]
 EVENTS_A_STUDENT = 1600
@@ -87,14 +89,49 @@ def compare(bench: Bench, course: Path, is_large: bool) -> Iterator[list[str]]:
         yield row
 
 
+@contextmanager
+def made_site(bench: Bench, millions: int, courses: int) -> Iterator[Path]:
+    site = bench.scratch / "site"
+    site.mkdir()
+    # It takes gigabytes, which only a process that ends gives back.
+    with new_process() as worker:
+        worker.submit(make_site, bench.peers, site, millions, courses, bench.seed).result()
+    os.sync()
+    yield site
+    shutil.rmtree(site)
+
+
 def measure(bench: Bench) -> str:
-    rows, site = [], bench.scratch / "site"
+    rows = []
     for size in TRIAL if bench.is_trial else SITES:
-        site.mkdir()
-        # It takes gigabytes, which only a process that ends gives back.
-        with new_process() as worker:
-            worker.submit(make_site, bench.peers, site, *size, bench.seed).result()
-        os.sync()
-        rows += [row for order in ORDERS for row in compare(bench, site / f"{order}.toml", size == SITES[-1])]
-        shutil.rmtree(site)
+        with made_site(bench, *size) as site:
+            rows += [row for order in ORDERS for row in compare(bench, site / f"{order}.toml", size == SITES[-1])]
     return table(["Events", "Order", "Peer", "engagement", "Peer's", "Ratio", "Target", "Memory", "Peer's"], rows)
+
+
+def measure_spark(bench: Bench) -> str:
+    tools, rows = Path(sys.executable).parent, []
+    submit = [
+        "env",
+        f"PYSPARK_PYTHON={sys.executable}",
+        "SPARK_LOCAL_IP=127.0.0.1",
+        f"PATH={tools}:{os.environ['PATH']}",
+    ]
+    submit += ["spark-submit", "--master", "local-cluster[2,1,2048]", "--conf", "spark.ui.enabled=false"]
+    for millions, courses in TRIAL if bench.is_trial else SPARK_SITES:
+        with made_site(bench, millions, courses) as site:
+            course = site / "interleaved.toml"
+            alone = bench.command("metrics", course, "--format", "parquet", "--out", site / "alone")
+            job = [ROOT / "spark/engagement_spark.py", course.with_suffix(".parquet"), site / "cluster"]
+            cluster = run(*submit, *job, "--binary", bench.program("engagement"), "--settings", course)
+        rows.append([f"{millions} M", str(courses), duration(alone.seconds), duration(cluster.seconds)])
+    return table(["Events", "Courses", "The command alone", "Spark, two executors"], rows)
+
+
+def measure_service(bench: Bench) -> str:
+    rows, service = [], bench.build("--bin", "engagement", "--example", "service")["service"]
+    for students in bench.classes:
+        found = run(service, students)
+        new, total, taken = (found.figures(pattern)[-1] for pattern in ("{} new", "{} in all", "in {} ms"))
+        rows.append([f"{students:,}", f"{new:,.0f}", f"{total:,.0f}", duration(taken / 1000)])
+    return table(["Students", "New events", "Events in all", "Adding them and rescoring"], rows)

@@ -28,11 +28,13 @@ USUAL = {
     "forum": "forum.measure",
     "lstm": "lstm.measure",
     "institution": "institution.measure",
+    "service": "institution.measure_service",
     "library": "growth.measure_library",
     "commands": "growth.measure_commands",
 }
 SLOW = {
     "large-class": "communities.measure_large_class",
+    "spark": "institution.measure_spark",
     "builds": "builds.measure",
     "transformer": "transformer.measure",
     "search": "tuner.measure_search",

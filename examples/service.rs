@@ -45,10 +45,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let scored = service.add_day(events)?.students.len();
         so_far += events.len();
         if day % 14 == 0 {
+            let (new, taken) = (events.len(), began.elapsed().as_secs_f64() * 1000.0);
             println!(
-                "day {day}: {} new events, {so_far} in all, {scored} students scored in {:.1?}",
-                events.len(),
-                began.elapsed()
+                "day {day}: {new} new events, {so_far} in all, {scored} students scored in {taken:.2} ms"
             );
         }
     }

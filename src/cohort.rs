@@ -17,17 +17,29 @@ pub struct Cohort {
 
 impl Cohort {
     /// Reads a course file, a bare log or a forum export.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read or understood, or a setting is impossible. The error names the file and the line.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::load(CourseSource::open(path)?, Progress::NONE)
     }
 
     /// Reads a course whose settings you may have changed, and reports progress.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`open`](Self::open), or if `progress` cancels.
     pub fn load(source: CourseSource, progress: Progress<'_>) -> Result<Self, Error> {
         let loaded = source.load(progress)?;
         Ok(Self::of_files(source, loaded))
     }
 
     /// Reads several cohorts. Someone whom they all exclude need only be in one of them.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`load`](Self::load).
     pub fn load_all(sources: Vec<CourseSource>, progress: Progress<'_>) -> Result<Vec<Self>, Error> {
         let loaded = CourseSource::load_all(&sources, progress)?;
         Ok(sources.into_iter().zip(loaded).map(|(source, loaded)| Self::of_files(source, loaded)).collect())

@@ -16,8 +16,27 @@
 //! # Ok::<(), engagement::Error>(())
 //! ```
 //!
-//! Each study is a module that composes the other crates, which are re-exported here. To score events from your
-//! own database, with no files or pages, `engagement-core` alone is enough.
+//! | Question | Study |
+//! |---|---|
+//! | How engaged is each student? | [`metrics`] |
+//! | Who needs help now, and why? | [`risk`] |
+//! | Which weeks and resources matter? | [`drivers`] |
+//! | Who studies alike? | [`communities`] |
+//! | In what order do students work, and for how long? | [`sequences`] |
+//! | Who talks to whom, and who gets no answer? | [`forum`] |
+//! | All of those, for one course or for hundreds | [`overview`], [`institution`] |
+//! | A model of any table | [`fit`], [`tune`] |
+//!
+//! Each study gives a typed result with its findings in words, a page, and files. It composes the other crates, which
+//! are re-exported here. To score events from your own database, `engagement-core` alone is enough.
+//!
+//! The features are `parquet`, to read and write it, and `transformer`, for sentence transformers in forums.
+//! Unoptimised, the numerical code is very slow, so put this in your own `Cargo.toml`:
+//!
+//! ```toml
+//! [profile.dev.package."*"]
+//! opt-level = 2
+//! ```
 
 mod cohort;
 pub mod communities;

@@ -21,6 +21,10 @@ const MARKS: [(&str, &str); 4] = [
 
 /// Writes a Moodle log, a forum export, a roster and a course file into `folder`, or into a folder each for several cohorts, and
 /// returns the paths. It replaces the files of an earlier simulation, but no others.
+///
+/// # Errors
+///
+/// If a setting is impossible, a file cannot be written or is not from a simulation, or `progress` cancels.
 pub fn write_simulation(
     simulation: &Simulation,
     folder: &Path,

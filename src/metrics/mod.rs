@@ -84,12 +84,20 @@ impl<'a> Scoring<'a> {
     }
 
     /// Writes `students.csv` and `weekly.csv` into `folder`, or into a folder each for several cohorts.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be written, or is one of the inputs. Then none is.
     pub fn write_tables(&self, folder: impl Into<Folder>) -> Result<Vec<PathBuf>, Error> {
         Ok(self.stage_tables(folder.into())?.commit()?)
     }
 
     /// Writes those, and `sessions.csv`, `chapters.csv`, `days.csv`, `idf_by_week.csv` and, unless the log has dates
     /// only, `transitions.csv`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`write_tables`](Self::write_tables), or if `progress` cancels.
     pub fn write_all_tables(
         &self,
         folder: impl Into<Folder>,

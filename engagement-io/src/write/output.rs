@@ -25,6 +25,10 @@ pub struct Output {
 
 impl Output {
     /// Makes the folder if need be. None of `inputs` will be overwritten, under whatever name.
+    ///
+    /// # Errors
+    ///
+    /// If the folder cannot be written, or is inside an input.
     pub fn create<'a>(
         folder: impl Into<Folder>,
         inputs: impl IntoIterator<Item = &'a Path>,
@@ -39,6 +43,10 @@ impl Output {
     }
 
     /// Writes one file, whose name may have folders in it.
+    ///
+    /// # Errors
+    ///
+    /// If it is one of the inputs, or `write` or the disk fails.
     pub fn file(
         &mut self,
         name: impl AsRef<Path>,
@@ -74,6 +82,10 @@ impl Output {
     }
 
     /// Writes a table in the folder's [`TableFormat`]. Its name is the one that it has as CSV.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`file`](Self::file).
     pub fn table(&mut self, name: impl AsRef<Path>, table: &Table) -> Result<(), Error> {
         let format = self.folder.format();
         self.put(self.folder.place_of_table(name.as_ref()), |file| match format {
@@ -84,6 +96,10 @@ impl Output {
     }
 
     /// Refuses another output that would put a file where this one does.
+    ///
+    /// # Errors
+    ///
+    /// If it would.
     pub fn check_apart(&self, other: &Self) -> Result<(), Error> {
         let shared = self.names.iter().find(|name| other.names.contains(name));
         match shared
@@ -98,6 +114,10 @@ impl Output {
     }
 
     /// Moves the files into place, and returns their paths.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be moved, or the folder is for pseudonyms and would keep results with names.
     pub fn commit(self) -> Result<Vec<PathBuf>, Error> {
         let targets: Vec<PathBuf> = self.names.iter().map(|name| self.folder.path().join(name)).collect();
         if self.folder.checks_leftovers() {

@@ -16,6 +16,10 @@ use parquet::file::properties::WriterProperties;
 ///
 /// A column's type never depends on its values: numbers are `DOUBLE`, `BIGINT` or `BOOLEAN` as the table
 /// [declares](Table::declare) them, and times are wall-clock `TIMESTAMP`s. A missing value is null.
+///
+/// # Errors
+///
+/// If `file` fails.
 pub fn write_parquet(mut file: impl Write, table: &Table) -> io::Result<()> {
     let array = |(name, column): (&str, &Column)| {
         let array: ArrayRef = match column {

@@ -20,6 +20,10 @@ use rayon::prelude::*;
 /// assert_eq!(csv, b"student,idf\n'=1+1,0.5\n\"B, A\",\n");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Errors
+///
+/// If `file` fails.
 pub fn write_table(mut file: impl Write, table: &Table) -> io::Result<()> {
     writeln!(file, "{}", table.columns().map(|(name, _)| text_cell(name)).collect::<Vec<_>>().join(","))?;
     let levels = |column: &Column| match column {
