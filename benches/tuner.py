@@ -51,6 +51,8 @@ def measure(bench: Bench) -> str:
     x, y = scale(students.drop(columns="y")), students["y"]
 
     def score(estimators: list[Any]) -> float:
+        for seed, found in enumerate(estimators):
+            found.set_params(random_state=seed)
         folds = StratifiedKFold(10, shuffle=True, random_state=1)
         pipeline, grid = Pipeline([("model", estimators[0])]), {"model": estimators}
         search = GridSearchCV(pipeline, grid, scoring="roc_auc", cv=folds, refit=False, n_jobs=-1).fit(x, y)

@@ -69,14 +69,23 @@ impl Memo {
             |column| layout.used.contains(&column),
             |batch| {
                 let (who, what) = (self.keys(&batch, who, can_recall), self.keys(&batch, what, can_recall));
+                let mut texts = vec![Vec::new(); batch.columns.len()];
+                // A site has too many activities for the cache. In a loop this short, many lookups wait for memory at once.
+                let deeds: Vec<Option<Deed>> = what.iter().map(|key| self.what.get(key).copied()).collect();
                 for (at, (who, what)) in who.iter().zip(&what).enumerate() {
                     let line = scanned.lines;
                     scanned.lines += 1;
-                    if self.recall(scanner, layout, (&batch, at), (who, what), &mut scanned).is_some() {
+                    let deed = deeds[at].or_else(|| self.what.get(what).copied());
+                    if deed
+                        .and_then(|deed| {
+                            self.recall(scanner, layout, (&batch, at), (who, deed), &mut scanned)
+                        })
+                        .is_some()
+                    {
                         continue;
                     }
                     let cells =
-                        batch.columns.iter().map(|column| column.text(at, &mut self.buffers[0]).to_vec());
+                        batch.columns.iter().zip(&mut texts).map(|(column, text)| column.text(at, text));
                     let Some(row) = scanner.take(layout, room.of_cells(cells, line), &mut scanned) else {
                         continue;
                     };
@@ -92,20 +101,21 @@ impl Memo {
                 Ok(())
             },
         )?;
+        scanner.count(&scanned.rows);
         Ok(scanned)
     }
 
-    /// Takes a row if its person and its activity are known, and nothing is wrong with it.
+    /// Takes a row of a known activity if its person is known too, and nothing is wrong with it.
     #[inline(always)]
     fn recall(
         &mut self,
         scanner: &mut Scanner,
         layout: &Layout,
         (batch, at): (&Batch, usize),
-        (who, what): (&[u32; 3], &[u32; 8]),
+        (who, Deed { what, course }): (&[u32; 3], Deed),
         scanned: &mut Scanned,
     ) -> Option<()> {
-        let (Deed { what, course }, line) = (*self.what.get(what)?, scanned.lines - 1);
+        let line = scanned.lines - 1;
         let known = match what {
             Some(what) => Some((*self.who.get(who)?, what)),
             None => None,

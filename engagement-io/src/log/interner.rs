@@ -51,14 +51,14 @@ fn hash(hasher: &RandomState, key: &[u8], tag: u64) -> u64 {
 }
 
 impl<V> Interner<V> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(&self, key: &[u8], tag: u64) -> Option<u32> {
         let is_it = |slot: &Slot| slot.tag == tag && slot.key(&self.bytes) == key;
         self.slots.find(hash(&self.hasher, key, tag), is_it).map(|slot| slot.number)
     }
 
     /// The number and the value of a key. If the key is new, its value is what `make` gives.
-    #[inline]
+    #[inline(always)]
     pub(super) fn intern(&mut self, key: &[u8], tag: u64, make: impl FnOnce() -> V) -> (u32, &mut V) {
         let number = self.find(key, tag).unwrap_or_else(|| self.add(key, tag, make));
         (number, &mut self.values[number as usize].1)

@@ -111,6 +111,7 @@ impl Scanner {
             }
             self.take(layout, record, &mut scanned);
         }
+        self.count(&scanned.rows);
         // The copy has no spare room, and the original is used again.
         let rows = scanned.rows.clone();
         self.rows = std::mem::replace(&mut scanned.rows, rows);
@@ -156,6 +157,11 @@ impl Scanner {
         let (people, deeds) = (self.who.iter().len() as u32, self.what.iter().len() as u32);
         (0..people).for_each(|who| self.who.at_mut(who).rows = 0);
         (0..deeds).for_each(|what| self.what.at_mut(what).rows = 0);
+        self.count(rows);
+    }
+
+    /// Counts rows for their people and activities. In a loop this short, many counts wait for memory at once.
+    pub(super) fn count(&mut self, rows: &[RawRow]) {
         for row in rows {
             self.who.at_mut(row.who).rows += 1;
             self.what.at_mut(row.what).rows += 1;
@@ -163,7 +169,7 @@ impl Scanner {
     }
 
     /// The row, unless it is of another course.
-    #[inline]
+    #[inline(always)]
     fn row(
         &mut self,
         layout: &Layout,
@@ -251,14 +257,13 @@ impl Scanner {
                 subject,
             }
         });
-        what.rows += 1;
         (number, what.subject, what.fact)
     }
 
     #[inline(always)]
     fn who(&mut self, layout: &Layout, record: Record<'_>, description: &[u8], subject: Subject) -> u32 {
         let name = record.cell(layout.student);
-        let (number, who) = match layout.student_id.map(|column| record.cell(column)) {
+        let (number, _) = match layout.student_id.map(|column| record.cell(column)) {
             Some(stated_id) => {
                 let is_borrowed = matches!(record.cell(layout.real_user).trim_ascii(), [b'1'..=b'9', ..]);
                 let who =
@@ -280,7 +285,6 @@ impl Scanner {
                 })
             }
         };
-        who.rows += 1;
         number
     }
 

@@ -74,10 +74,12 @@ pub(crate) struct Rejoined {
 impl Rejoined {
     /// The record of these cells.
     #[cfg(feature = "parquet")]
-    pub(crate) fn of_cells(&mut self, cells: impl Iterator<Item = Vec<u8>>, line: u64) -> Record<'_> {
-        (self.bytes, self.starts) = (vec![b'"'], vec![0]);
+    pub(crate) fn of_cells<'a>(&mut self, cells: impl Iterator<Item = &'a [u8]>, line: u64) -> Record<'_> {
+        b"\""[..].clone_into(&mut self.bytes);
+        [0][..].clone_into(&mut self.starts);
         for cell in cells {
-            self.bytes.extend(cell.iter().chain(b"\"\0\""));
+            self.bytes.extend_from_slice(cell);
+            self.bytes.extend_from_slice(b"\"\0\"");
             self.starts.push(self.bytes.len() as u32 - 1);
         }
         Record { bytes: &self.bytes, starts: &self.starts, line, is_broken: false }

@@ -1,15 +1,18 @@
 //! Walks through the XML files of a workbook, within the limits.
 
-use std::io::{self, BufRead, BufReader};
-use std::sync::Arc;
+use std::io::{self, BufReader, Read};
 
-use quick_xml::Reader;
+use quick_xml::errors::IllFormedError;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
+use quick_xml::name::QName;
+use quick_xml::{Error, Reader};
 use zip::ZipArchive;
 
 use crate::read::limits::{Allowance, Capped, DEEPEST, LONGEST_RECORD, long_record, refuse};
 use crate::read::source::Counted;
+
+const BLOCK: u64 = 64 << 10;
 
 /// Names are without their namespaces. An empty element is opened and closed.
 pub(super) enum Xml<'a> {
@@ -25,7 +28,7 @@ impl Attributes<'_> {
     /// Each name, and its value as it is written.
     pub(super) fn each(self, mut visit: impl FnMut(&str, &str)) {
         for found in self.0.attributes().with_checks(false).map_while(Result::ok) {
-            visit(found.key.local_name().as_ref(), &found.value);
+            visit(local(found.key), &found.value);
         }
     }
 
@@ -63,55 +66,110 @@ impl Package {
         name: &str,
         visit: impl FnMut(Xml<'_>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut file = BufReader::with_capacity(64 << 10, Capped(self.zip.by_name(name)?, self.allowance));
+        let mut file = Capped(self.zip.by_name(name)?, self.allowance);
         walk(&mut file, visit)?;
-        self.allowance = file.get_ref().1;
+        self.allowance = file.1;
         Ok(())
     }
 }
 
-fn walk(file: impl BufRead, mut visit: impl FnMut(Xml<'_>) -> io::Result<()>) -> io::Result<()> {
-    let (mut reader, mut buffer, mut depth) = (Reader::from_reader(file.take(0)), Vec::new(), 0);
-    reader.config_mut().expand_empty_elements = true;
-    loop {
-        buffer.clear();
-        reader.get_mut().set_limit(LONGEST_RECORD as u64);
-        let event = reader.read_event_into(&mut buffer);
-        if reader.get_ref().limit() == 0 {
+/// Parses a block at a time, since the parser is much faster on text in memory than on a stream.
+fn walk(mut file: impl Read, mut visit: impl FnMut(Xml<'_>) -> io::Result<()>) -> io::Result<()> {
+    let (mut bytes, mut depth) = (Vec::new(), 0);
+    while file.by_ref().take(BLOCK).read_to_end(&mut bytes)? > 0 {
+        // A block may end inside a character.
+        let text = match str::from_utf8(&bytes) {
+            Err(cut) if cut.error_len().is_none() => str::from_utf8(&bytes[..cut.valid_up_to()]),
+            whole => whole,
+        };
+        let used = walk_block(text.map_err(|_| malformed())?, &mut depth, &mut visit)?;
+        bytes.drain(..used);
+        if bytes.len() > LONGEST_RECORD {
             return Err(long_record());
         }
-        let cause = |error| match error {
-            quick_xml::Error::Io(cause) => {
-                Arc::into_inner(cause).unwrap_or_else(|| io::ErrorKind::Other.into())
+    }
+    if depth == 0 && bytes.trim_ascii().is_empty() {
+        Ok(())
+    } else {
+        Err(io::ErrorKind::UnexpectedEof.into())
+    }
+}
+
+/// Visits the events that are whole, and returns their length.
+fn walk_block(
+    text: &str,
+    depth: &mut usize,
+    visit: &mut impl FnMut(Xml<'_>) -> io::Result<()>,
+) -> io::Result<usize> {
+    let mut reader = Reader::from_str(text);
+    // An element may have begun in an earlier block.
+    (reader.config_mut().check_end_names, reader.config_mut().allow_unmatched_ends) = (false, true);
+    loop {
+        let used = text.len() - reader.get_ref().len();
+        let event = match reader.read_event() {
+            Ok(Event::Eof) | Err(Error::Syntax(_) | Error::IllFormed(IllFormedError::UnclosedReference)) => {
+                return Ok(used);
             }
-            _ => io::Error::other("its XML is malformed"),
+            Ok(Event::Text(_)) if reader.get_ref().is_empty() => return Ok(used),
+            event => event.map_err(|_| malformed())?,
         };
-        match event.map_err(cause)? {
-            Event::Start(_) if depth == DEEPEST => {
+        match event {
+            Event::Start(_) if *depth == DEEPEST => {
                 return Err(refuse(format!("nests over {DEEPEST} deep, which is the limit; save it as CSV")));
             }
             Event::Start(tag) => {
-                depth += 1;
-                visit(Xml::Open(tag.local_name().as_ref(), Attributes(&tag)))?;
+                *depth += 1;
+                visit(Xml::Open(local(tag.name()), Attributes(&tag)))?;
+            }
+            Event::Empty(tag) => {
+                visit(Xml::Open(local(tag.name()), Attributes(&tag)))?;
+                visit(Xml::Close(local(tag.name())))?;
             }
             Event::End(tag) => {
-                depth -= 1;
-                visit(Xml::Close(tag.local_name().as_ref()))?;
+                *depth = depth.checked_sub(1).ok_or_else(malformed)?;
+                visit(Xml::Close(local(tag.name())))?;
             }
             Event::Text(text) => visit(Xml::Text(&text))?,
             Event::CData(text) => visit(Xml::Text(&text))?,
             Event::GeneralRef(name) => {
                 visit(Xml::Text(&unescape(&format!("&{};", &*name)).map_err(io::Error::other)?))?;
             }
-            Event::Eof if depth == 0 => return Ok(()),
-            Event::Eof => return Err(io::ErrorKind::UnexpectedEof.into()),
             _ => {}
         }
     }
+}
+
+/// A name without its namespace. Most have one letter, for which the library's search is slow.
+#[inline]
+fn local(QName(name): QName<'_>) -> &str {
+    name.bytes().position(|byte| byte == b':').map_or(name, |colon| &name[colon + 1..])
+}
+
+fn malformed() -> io::Error {
+    io::Error::other("its XML is malformed")
 }
 
 /// Adds to the text of a cell, which may come in any number of pieces.
 pub(super) fn append(cell: &mut String, text: &str) -> io::Result<()> {
     cell.push_str(text);
     if cell.len() > LONGEST_RECORD { Err(long_record()) } else { Ok(()) }
+}
+
+#[test]
+fn a_block_may_end_anywhere() {
+    let part = "<x:c r='1'><v>é &amp; <![CDATA[<b>]]></v><!-- <v> --><e/></x:c>";
+    for shift in 0..=part.len() {
+        let (xml, mut seen) =
+            (format!("<a{}>{part}</a>", " ".repeat(BLOCK as usize - 3 - shift)), String::new());
+        let note = |found: Xml<'_>| {
+            seen += &match found {
+                Xml::Open(name, tag) => format!("({name}{}", tag.get("r")),
+                Xml::Close(name) => format!("{name})"),
+                Xml::Text(text) => text.into(),
+            };
+            Ok(())
+        };
+        assert!(walk(xml.as_bytes(), note).is_ok());
+        assert_eq!(seen, "(a(c1(vé & <b>v)(ee)c)a)", "{shift}");
+    }
 }
