@@ -1,6 +1,7 @@
 //! Sentence transformers, against Python's sentence-transformers.
 
 #![cfg(feature = "transformer")]
+#![expect(clippy::unwrap_used)]
 
 use std::fs;
 use std::ops::ControlFlow;
