@@ -20,9 +20,9 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = "engagement-cli"
-# None of these binds the code of a program that uses it.
+# None of these asks more of a program than a notice.
 LICENCES = {"0BSD", "Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "CC0-1.0", "CDLA-Permissive-2.0", "ISC", "MIT"}
-LICENCES |= {"MIT-0", "MPL-2.0", "Unicode-3.0", "Unlicense", "Zlib"}
+LICENCES |= {"MIT-0",  "Unicode-3.0", "Unlicense", "Zlib"}
 
 Package = dict[str, Any]
 Source = Callable[[str], str]
@@ -68,7 +68,10 @@ def new_project(scratch: Path, crate: Package, source: Source) -> Path:
 
 def try_command(scratch: Path, *source: str | Path) -> None:
     folder = Path(tempfile.mkdtemp(dir=scratch))
-    cargo("install", "--debug", "--root", folder, *source, folder=scratch)
+    # By git URL the workspace's own profile would apply, and optimising takes minutes.
+    profiles = ["dev", "dev.package.engagement-models", "dev.package.engagement-graph"]
+    unoptimised = [f"--config=profile.{profile}.opt-level=0" for profile in profiles]
+    cargo("install", "--debug", *unoptimised, "--root", folder, *source, folder=scratch)
     for arguments in (["simulate", "--students", "30", "--out", "course"], ["report", "course", "--format", "parquet"]):
         subprocess.run([folder / "bin/engagement", *arguments], cwd=folder, check=True, capture_output=True)
     if not (folder / "results/students.parquet").exists():

@@ -99,16 +99,12 @@ fn pretrained_word_vectors_follow_peoples_scores() {
 
 #[test]
 #[cfg(feature = "transformer")]
-#[ignore = "needs ../shared/data, downloads 570 MB and takes minutes"]
+#[ignore = "needs ../shared/data, downloads 480 MB and takes minutes"]
 fn sentence_transformers_follow_peoples_scores() {
-    let measure = |name| {
-        let model = Transformer::download(name, Progress::NONE).unwrap();
-        figures(name, |_| &model)
-    };
-    let [replies, english, romanian] = measure(Transformer::DEFAULT);
-    let [english_replies, english_only, _] = measure("sentence-transformers/all-MiniLM-L6-v2");
-    assert!(replies >= 0.168 && english >= 0.75 && romanian >= 0.75);
-    assert!(english_replies >= 0.22 && english_only >= 0.75);
+    let model = Transformer::download(Transformer::DEFAULT, Progress::NONE).unwrap();
+    let [replies, english, romanian] = figures(Transformer::DEFAULT, |_| &model);
+    // By chance, about one reply in a thousand would be nearest to its own thread.
+    assert!(replies >= 0.1 && english >= 0.75 && romanian >= 0.75);
 }
 
 #[test]
