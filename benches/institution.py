@@ -59,12 +59,21 @@ def make_site(peers: Path, folder: Path, millions: int, courses: int, seed: int)
 
 
 def check(ours: Path, theirs: Path) -> None:
-    """Raise unless every course's students have the same scores."""
-    for path in theirs.glob("*/students.csv"):
+    """Raise unless the courses' students have the same scores.
+
+    The peers lack our rule that an account which never views anything is no student, and one such account can move its
+    course's IDF scale. So one course in a hundred may have fewer students here, and is then compared without IDF.
+    """
+    paths, with_fewer = list(theirs.glob("*/students.csv")), 0
+    for path in paths:
         expected = pl.read_csv(path, infer_schema_length=None).sort("student")
         found = pl.read_csv(ours / path.relative_to(theirs), infer_schema_length=None).sort("student")
+        if len(found) < len(expected):
+            with_fewer += 1
+            expected = expected.join(found, on="student", how="semi").sort("student").drop("idf")
         values = [table.select(expected.columns[1:]).cast(pl.Float64).to_numpy() for table in (found, expected)]
-        if len(found) != len(expected) or not np.allclose(values[0], values[1], rtol=1e-6, atol=1e-6, equal_nan=True):
+        agree = len(found) == len(expected) and np.allclose(values[0], values[1], rtol=1e-6, atol=1e-6, equal_nan=True)
+        if not agree or 100 * with_fewer > len(paths):
             raise Failure(f"{path} differs")
 
 
@@ -91,7 +100,7 @@ def compare(bench: Bench, course: Path, is_large: bool) -> Iterator[list[str]]:
 
 @contextmanager
 def made_site(bench: Bench, millions: int, courses: int) -> Iterator[Path]:
-    site = bench.scratch / "site"
+    site = bench.scratch / f"site-{millions}-{courses}"
     site.mkdir()
     # It takes gigabytes, which only a process that ends gives back.
     with new_process() as worker:
