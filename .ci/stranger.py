@@ -22,7 +22,7 @@ ROOT = Path(__file__).resolve().parent.parent
 COMMAND = "engagement-cli"
 # None of these asks more of a program than a notice.
 LICENCES = {"0BSD", "Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "CC0-1.0", "CDLA-Permissive-2.0", "ISC", "MIT"}
-LICENCES |= {"MIT-0",  "Unicode-3.0", "Unlicense", "Zlib"}
+LICENCES |= {"MIT-0", "Unicode-3.0", "Unlicense", "Zlib"}
 
 Package = dict[str, Any]
 Source = Callable[[str], str]
